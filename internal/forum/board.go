@@ -1,0 +1,32 @@
+package forum
+
+import (
+	"regexp"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// DefaultBoard takes the posts that name no board.
+const DefaultBoard = "general"
+
+// MaxBoards bounds the boards of a site, so that they can be listed whole.
+const MaxBoards = 1000
+
+// Board is a named group of posts.
+type Board struct {
+	Slug      string
+	Title     string
+	CreatedAt Time
+}
+
+var slugPattern = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_-]{0,63}$`)
+
+// BoardSlug returns the one spelling of a board's name, whatever its case and width.
+func BoardSlug(name string) (string, error) {
+	slug := strings.ToLower(norm.NFKC.String(strings.TrimSpace(name)))
+	if !slugPattern.MatchString(slug) {
+		return "", Refuse(Invalid, "invalid_board", "board %.80q must be 1 to 64 letters or digits of any script, with - or _ between them", name)
+	}
+	return slug, nil
+}

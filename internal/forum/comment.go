@@ -1,0 +1,65 @@
+package forum
+
+import "strings"
+
+// Comment is a comment without its text.
+type Comment struct {
+	ID         ID
+	PostID     ID
+	ParentID   ID
+	AuthorID   ID
+	Floor      int64
+	Path       Path
+	Status     Status
+	LikeCount  int64
+	ReplyCount int64 // published descendants
+	Revision   int64 // edits so far
+	CreatedAt  Time
+	EditedAt   Time
+	Guard      Digest // unique in the post while the text stands; none for imports
+	Origin     Digest // of an imported comment's source and its id there
+}
+
+// Listing says which list shows a comment. It leads the indexes, so pages never read unlisted rows.
+type Listing int64
+
+// The listings. They are stored.
+const (
+	Unlisted Listing = 0
+	TopLevel Listing = 1
+	Reply    Listing = 2
+)
+
+// Listing applies the one rule of visibility: a comment is listed when it is published or, as a
+// placeholder, when something under it is.
+func (c *Comment) Listing() Listing {
+	switch {
+	case c.Status != Published && c.ReplyCount <= 0:
+		return Unlisted
+	case c.ParentID == 0:
+		return TopLevel
+	default:
+		return Reply
+	}
+}
+
+// Stands reports whether the comment is published or waiting to be.
+func (c *Comment) Stands() bool { return c.Status == Published || c.Status == PendingReview }
+
+// GuardOf identifies the same author saying the same thing in the same place.
+func GuardOf(author, parent ID, source string) Digest {
+	return DigestOf(author.String(), parent.String(), strings.TrimSpace(strings.ReplaceAll(source, "\r\n", "\n")))
+}
+
+// CommentSort orders top-level comments.
+type CommentSort string
+
+// The sorts. Top breaks ties by newest.
+const (
+	Newest CommentSort = "newest"
+	Oldest CommentSort = "oldest"
+	Top    CommentSort = "top"
+)
+
+// PreviewReplies is how many descendants come with each top-level comment on a page.
+const PreviewReplies = 3

@@ -1,0 +1,30 @@
+package forum
+
+// The figures that a check compares.
+const (
+	CommentCount = "comment_count"
+	LikeCount    = "like_count"
+	ReplyCount   = "reply_count"
+	ListingFlag  = "listing"
+	FeedEntries  = "feed_entries" // how many of a post's feed entries are right
+)
+
+// Drift is a stored figure that differs from a recount.
+type Drift struct {
+	Post    ID     `json:"post_id"`
+	Comment ID     `json:"comment_id,omitempty"`
+	Counter string `json:"counter" enum:"comment_count,like_count,reply_count,listing,feed_entries"`
+	Stored  int64  `json:"stored"`
+	True    int64  `json:"true"`
+}
+
+// CheckRun is what one check of the whole site found.
+type CheckRun struct {
+	StartedAt  Time    `json:"started_at" format:"date-time"`
+	FinishedAt Time    `json:"finished_at" format:"date-time"`
+	Posts      int64   `json:"posts"`
+	Comments   int64   `json:"comments"`
+	Drifted    int64   `json:"drifted" doc:"How many figures differed from the recount"`
+	Parked     int64   `json:"parked" doc:"How many deliveries of events had been given up"`
+	Examples   []Drift `json:"examples" doc:"The first 100 differences"`
+}

@@ -1,0 +1,51 @@
+// Package forum holds Storey's types and pure rules. It does no I/O.
+package forum
+
+import (
+	"errors"
+	"fmt"
+)
+
+// ErrorKind sorts refusals by what the caller can do about them.
+type ErrorKind int
+
+// The kinds of refusal.
+const (
+	Malformed ErrorKind = iota + 1
+	Invalid
+	Unauthenticated
+	Forbidden
+	NotFound
+	Conflict
+	Unavailable
+)
+
+// Error is a refusal that may be shown to the caller. Code is stable across releases.
+type Error struct {
+	Kind    ErrorKind
+	Code    string
+	Message string
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Refuse builds an Error.
+func Refuse(kind ErrorKind, code, format string, args ...any) *Error {
+	return &Error{Kind: kind, Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// KindOf returns the kind of a refusal, or zero for any other error.
+func KindOf(err error) ErrorKind {
+	if refusal, ok := errors.AsType[*Error](err); ok {
+		return refusal.Kind
+	}
+	return 0
+}
+
+// Refusals that more than one package gives.
+var (
+	ErrNoPost       = Refuse(NotFound, "post_not_found", "there is no such post")
+	ErrNoComment    = Refuse(NotFound, "comment_not_found", "there is no such comment on this post")
+	ErrRepeatedText = Refuse(Conflict, "duplicate_comment", "you have already posted this text here")
+	ErrKeyReused    = Refuse(Invalid, "idempotency_key_reused", "this Idempotency-Key was already used with another payload")
+)

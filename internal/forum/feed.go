@@ -1,0 +1,48 @@
+package forum
+
+import "cmp"
+
+// SiteFeed lists the posts of every board. An author's feed has the author's id.
+const SiteFeed ID = 1
+
+// BoardFeed lists the posts of one board.
+func BoardFeed(board string) ID { return DigestOf("board", board).Owner() }
+
+// PostSort orders a feed.
+type PostSort string
+
+// The sorts.
+const (
+	NewestPosts PostSort = "newest"
+	ActivePosts PostSort = "active"
+)
+
+// FeedEntry is a post's place in a feed.
+type FeedEntry struct {
+	Feed     ID
+	Post     ID
+	Shelf    Status
+	PostedAt Time
+	ActiveAt Time
+	Version  int64 // of the post, so that an older entry never replaces a newer one
+}
+
+// Shelf is the part of a feed that holds the post: its status, with locked counted as published.
+func (p *Post) Shelf() Status {
+	if p.Public() {
+		return Published
+	}
+	return p.Status
+}
+
+// FeedEntries returns what the feeds should hold for the post.
+func (p *Post) FeedEntries() []FeedEntry {
+	var entries []FeedEntry
+	for _, feed := range []ID{SiteFeed, BoardFeed(p.Board), p.AuthorID} {
+		entries = append(entries, FeedEntry{
+			Feed: feed, Post: p.ID, Shelf: p.Shelf(), Version: p.Version,
+			PostedAt: cmp.Or(p.PublishedAt, p.CreatedAt), ActiveAt: cmp.Or(p.ActiveAt, p.CreatedAt),
+		})
+	}
+	return entries
+}

@@ -1,0 +1,54 @@
+package forum
+
+import "strings"
+
+// ID identifies a post, comment or user. It is positive; zero means none.
+type ID int64
+
+// Crockford's alphabet is in ASCII order, so ids sort the same as text and as numbers.
+const (
+	idAlphabet = "0123456789abcdefghjkmnpqrstvwxyz"
+	idLength   = 13
+)
+
+func (id ID) String() string {
+	var text [idLength]byte
+	for i, n := idLength-1, uint64(id); i >= 0; i, n = i-1, n>>5 {
+		text[i] = idAlphabet[n&31]
+	}
+	return string(text[:])
+}
+
+// ParseID reads the form that String writes.
+func ParseID(text string) (ID, bool) {
+	if len(text) != idLength || text[0] > '7' {
+		return 0, false
+	}
+	var id ID
+	for i := range idLength {
+		digit := strings.IndexByte(idAlphabet, text[i])
+		if digit < 0 {
+			return 0, false
+		}
+		id = id<<5 | ID(digit)
+	}
+	return id, id != 0
+}
+
+// MarshalText keeps ids as strings in JSON, where a number would lose digits.
+func (id ID) MarshalText() ([]byte, error) { return []byte(id.String()), nil }
+
+// UnmarshalText reads the form that String writes.
+func (id *ID) UnmarshalText(text []byte) error {
+	parsed, ok := ParseID(string(text))
+	if !ok {
+		return BadID(Invalid, "value", string(text))
+	}
+	*id = parsed
+	return nil
+}
+
+// BadID explains that the named input is not an id.
+func BadID(kind ErrorKind, name, text string) error {
+	return Refuse(kind, "invalid_id", "%s %.40q is not an id: an id is %d lower-case letters and digits", name, text, idLength)
+}

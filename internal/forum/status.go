@@ -1,0 +1,110 @@
+package forum
+
+// Status is the state of a comment or a post.
+type Status string
+
+// The statuses. The first two are common to comments and posts.
+const (
+	PendingReview Status = "pending_review"
+	Published     Status = "published"
+
+	UserDeleted      Status = "user_deleted"
+	SystemBlocked    Status = "system_blocked"
+	ModeratorRemoved Status = "moderator_removed"
+
+	Draft   Status = "draft"
+	Locked  Status = "locked"
+	Hidden  Status = "hidden"
+	Deleted Status = "deleted"
+)
+
+// Party is a set of those who may make a move.
+type Party uint8
+
+// The parties.
+const (
+	Author Party = 1 << iota
+	Moderator
+	Admin
+	System
+	Importer
+)
+
+// Moves lists, for each status, where it may go and who may take it there.
+type Moves map[Status]map[Status]Party
+
+// CommentMoves are the legal moves of a comment, which starts as PendingReview.
+// Nothing leaves UserDeleted: what its author took back is never published again.
+var CommentMoves = Moves{
+	PendingReview: {
+		Published:        Moderator | System | Importer,
+		UserDeleted:      Author | Importer,
+		SystemBlocked:    System | Importer,
+		ModeratorRemoved: Moderator | Importer,
+	},
+	Published: {
+		PendingReview:    Moderator | System,
+		UserDeleted:      Author | Importer,
+		SystemBlocked:    System | Importer,
+		ModeratorRemoved: Moderator | Importer,
+	},
+	SystemBlocked:    {Published: Moderator, ModeratorRemoved: Moderator, UserDeleted: Author},
+	ModeratorRemoved: {Published: Moderator, UserDeleted: Author},
+}
+
+// PostMoves are the legal moves of a post, which starts as Draft. Nothing leaves Deleted.
+var PostMoves = Moves{
+	Draft: {
+		Published:     Author | Admin | Importer,
+		PendingReview: Importer,
+		Locked:        Importer,
+		Hidden:        Importer,
+		Deleted:       Author | Admin | Importer,
+	},
+	PendingReview: {
+		Published: Moderator | Importer,
+		Locked:    Importer,
+		Hidden:    Moderator | Importer,
+		Deleted:   Author | Moderator | Importer,
+	},
+	Published: {
+		Draft:         Author,
+		PendingReview: Moderator,
+		Locked:        Moderator | Importer,
+		Hidden:        Moderator | Importer,
+		Deleted:       Author | Moderator | Importer,
+	},
+	Locked: {Published: Moderator, Hidden: Moderator | Importer, Deleted: Author | Moderator | Importer},
+	Hidden: {Published: Moderator, Locked: Moderator, Deleted: Author | Moderator | Importer},
+}
+
+// Check refuses a move that none of the parties may make.
+func (m Moves) Check(from, to Status, by Party) error {
+	allowed := m[from][to]
+	switch {
+	case allowed&by != 0:
+		return nil
+	case allowed&Moderator != 0 && by == Author:
+		return Refuse(Forbidden, "forbidden", "only a moderator may move this from %s to %s", from, to)
+	default:
+		return Refuse(Conflict, "illegal_move", "you cannot move this from %s to %s", from, to)
+	}
+}
+
+// Move asks for a change of status.
+type Move struct {
+	To       Status
+	By       Party
+	Operator ID // zero for the system and imports
+	Reason   string
+}
+
+// LogEntry records a move that was made.
+type LogEntry struct {
+	Subject   ID // the comment, or the post itself
+	Seq       int64
+	From, To  Status
+	Reason    string
+	Operator  User
+	CreatedAt Time
+}

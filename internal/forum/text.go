@@ -1,0 +1,75 @@
+package forum
+
+import (
+	"cmp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Limits on input, in characters unless named otherwise.
+const (
+	DefaultCommentLength = 20_000
+	MaxImportedComment   = 200_000
+	MaxPostLength        = 100_000
+	MaxImportedPost      = 2_000_000
+	MaxTitleLength       = 300
+	MaxReasonLength      = 1_000
+	MaxNameLength        = 100
+	MaxURLLength         = 2_000
+	MaxKeyLength         = 255 // bytes
+	ExcerptLength        = 500
+)
+
+// Text is a body as it was written and as it is shown.
+type Text struct {
+	Source string // Markdown, or HTML for what was imported and never edited
+	HTML   string
+}
+
+// CheckText refuses text that is blank or that CheckLength refuses.
+func CheckText(field, text string, limit int) error {
+	if Blank(text) {
+		return Refuse(Invalid, "blank_text", "%s is blank", field)
+	}
+	return CheckLength(field, text, limit)
+}
+
+// CheckLength refuses text that is too long or cannot be stored as it is.
+func CheckLength(field, text string, limit int) error {
+	if length := utf8.RuneCountInString(text); length > limit {
+		return Refuse(Invalid, "text_too_long", "%s has %d characters; the limit is %d", field, length, limit)
+	}
+	if strings.ContainsRune(text, 0) {
+		return Refuse(Invalid, "invalid_text", "%s contains a NUL character", field)
+	}
+	return nil
+}
+
+// Blank reports whether text would show nothing.
+func Blank(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool {
+		return !unicode.In(r, unicode.White_Space, unicode.Cc, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+	})
+}
+
+// OneLine joins text into a single line with no control characters.
+func OneLine(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || unicode.IsControl(r) }), " ")
+}
+
+// Shorten cuts text to limit characters, the last of them an ellipsis.
+func Shorten(text string, limit int) string {
+	if utf8.RuneCountInString(text) <= limit {
+		return text
+	}
+	return strings.TrimSpace(string([]rune(text)[:limit-1])) + "…"
+}
+
+// DisplayName makes a name from another system fit to show.
+func DisplayName(name string) string {
+	if Blank(name) {
+		name = ""
+	}
+	return cmp.Or(Shorten(OneLine(name), MaxNameLength), "Anonymous")
+}

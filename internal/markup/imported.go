@@ -1,0 +1,115 @@
+package markup
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+var blankLine = regexp.MustCompile(`[ \t]*\n[ \t]*\n\s*`)
+
+// LooseHTML sanitises HTML in which, as in blog engines, a blank line starts a paragraph and a
+// newline breaks a line. Tags come out balanced, so one comment cannot restyle the next.
+func LooseHTML(source string) string {
+	root := element(atom.Div)
+	nodes, err := html.ParseFragment(strings.NewReader(policy.Sanitize(source)), root)
+	if err != nil { // nested past the parser's limit
+		return "<p>" + html.EscapeString(PlainText(source)) + "</p>"
+	}
+	for _, node := range nodes {
+		root.AppendChild(node)
+	}
+	paragraphs(root)
+	var out strings.Builder
+	for node := range root.ChildNodes() {
+		_ = html.Render(&out, node) // a Builder never fails
+	}
+	return out.String()
+}
+
+// paragraphs wraps the loose text and inline elements of a container in <p>.
+func paragraphs(container *html.Node) {
+	var open *html.Node
+	add := func(node *html.Node) {
+		if open == nil {
+			open = element(atom.P)
+			container.AppendChild(open)
+		}
+		open.AppendChild(node)
+	}
+	for _, node := range detachChildren(container) {
+		switch {
+		case isBlock(node):
+			open = nil
+			container.AppendChild(node)
+		case node.Type == html.TextNode:
+			for i, part := range blankLine.Split(node.Data, -1) {
+				if i > 0 {
+					open = nil
+				}
+				if open != nil || strings.TrimSpace(part) != "" {
+					add(&html.Node{Type: html.TextNode, Data: part})
+				}
+			}
+		default:
+			add(node)
+		}
+	}
+	for node := range container.ChildNodes() {
+		lineBreaks(node)
+	}
+}
+
+// lineBreaks turns the newlines under node into <br>, except in <pre> and where a line ends anyway.
+func lineBreaks(node *html.Node) {
+	switch node.DataAtom {
+	case atom.Pre:
+		return
+	case atom.Blockquote, atom.Div:
+		paragraphs(node)
+		return
+	}
+	children := detachChildren(node)
+	for i, child := range children {
+		if child.Type != html.TextNode {
+			node.AppendChild(child)
+			lineBreaks(child)
+			continue
+		}
+		text := child.Data
+		if i == 0 && isBlock(node) || i > 0 && endsLine(children[i-1]) {
+			text = strings.TrimLeft(text, " \t\n")
+		}
+		if last := i == len(children)-1; last && isBlock(node) || !last && endsLine(children[i+1]) {
+			text = strings.TrimRight(text, " \t\n")
+		}
+		for j, line := range strings.Split(text, "\n") {
+			if j > 0 {
+				node.AppendChild(element(atom.Br))
+				line = "\n" + line
+			}
+			node.AppendChild(&html.Node{Type: html.TextNode, Data: line})
+		}
+	}
+}
+
+func element(tag atom.Atom) *html.Node {
+	return &html.Node{Type: html.ElementNode, DataAtom: tag, Data: tag.String()}
+}
+
+func isBlock(node *html.Node) bool {
+	return node.Type == html.ElementNode && slices.Contains(blockElements, node.Data)
+}
+
+func endsLine(node *html.Node) bool { return isBlock(node) || node.DataAtom == atom.Br }
+
+func detachChildren(node *html.Node) []*html.Node {
+	children := slices.Collect(node.ChildNodes())
+	for _, child := range children {
+		node.RemoveChild(child)
+	}
+	return children
+}
