@@ -1,0 +1,117 @@
+package store
+
+import (
+	"database/sql"
+
+	"github.com/storey/storey/internal/forum"
+)
+
+// heldComment is a comment that a transaction holds in memory until it is flushed.
+type heldComment struct {
+	forum.Comment
+	stored        *forum.Comment // nil for a new comment
+	storedListing forum.Listing
+	text          *forum.Text // set when it is new or edited
+}
+
+const commentColumns = `post_id, id, parent_id, author_id, floor, path, status, listing, like_count, reply_count,
+	revision, created_at, edited_at, guard, origin`
+
+func scanHeld(rows *sql.Rows, c *heldComment) error {
+	return rows.Scan((*int64)(&c.PostID), (*int64)(&c.ID), (*int64)(&c.ParentID), (*int64)(&c.AuthorID), &c.Floor,
+		(*string)(&c.Path), (*string)(&c.Status), (*int64)(&c.storedListing), &c.LikeCount, &c.ReplyCount,
+		&c.Revision, (*int64)(&c.CreatedAt), (*int64)(&c.EditedAt), (*digestColumn)(&c.Guard), (*digestColumn)(&c.Origin))
+}
+
+func (tx *PostTx) loadComments(ids []forum.ID) error {
+	_, err := holdComments(tx, tx.db.byKey, "id", unseen(tx.comments, ids))
+	return err
+}
+
+// Imported returns the comments that were imported from the given origins.
+func (tx *PostTx) Imported(origins []forum.Digest) (map[forum.Digest]*forum.Comment, error) {
+	found, err := holdComments(tx, tx.db.using("comments_origin"), "origin", origins)
+	byOrigin := make(map[forum.Digest]*forum.Comment, len(found))
+	for _, held := range append(found, tx.added...) {
+		byOrigin[held.Origin] = &held.Comment
+	}
+	delete(byOrigin, forum.Digest{})
+	return byOrigin, err
+}
+
+// holdComments reads comments by a unique column. Those already in memory keep their changes.
+func holdComments[K any](tx *PostTx, hint, column string, keys []K) ([]*heldComment, error) {
+	if len(keys) == 0 {
+		return nil, nil
+	}
+	rows, err := listIn(tx.db, scanHeld, keys, `SELECT `+commentColumns+` FROM comments `+hint+` WHERE post_id = ? AND `+column+` IN`, tx.id)
+	found := make([]*heldComment, len(rows))
+	for i := range rows {
+		row := &rows[i]
+		if tx.comments[row.ID] == nil {
+			row.stored, tx.comments[row.ID] = new(row.Comment), row
+		}
+		found[i] = tx.comments[row.ID]
+	}
+	return found, err
+}
+
+func (tx *PostTx) loadGuards(guards []forum.Digest) error {
+	if guards = unseen(tx.guards, guards); len(guards) == 0 {
+		return nil
+	}
+	taken, err := listIn(tx.db, func(rows *sql.Rows, guard *forum.Digest) error { return rows.Scan((*digestColumn)(guard)) },
+		guards, `SELECT guard FROM comments `+tx.db.using("comments_guard")+` WHERE post_id = ? AND guard IN`, tx.id)
+	for _, guard := range taken {
+		tx.guards[guard] = true
+	}
+	return err
+}
+
+// flushComments updates before it inserts, so that a guard that was cleared is free to be taken.
+func (tx *PostTx) flushComments() error {
+	type shift struct {
+		column string
+		by     int64
+	}
+	shifts := map[shift][]forum.ID{}
+	for id, c := range tx.comments {
+		switch {
+		case c == nil || c.stored == nil:
+		case c.text != nil || c.Status != c.stored.Status || c.Guard != c.stored.Guard || c.Listing() != c.storedListing:
+			if err := tx.rewriteComment(c); err != nil {
+				return err
+			}
+		default:
+			for _, s := range []shift{{"like_count", c.LikeCount - c.stored.LikeCount}, {"reply_count", c.ReplyCount - c.stored.ReplyCount}} {
+				if s.by != 0 {
+					shifts[s] = append(shifts[s], id)
+				}
+			}
+		}
+	}
+	for s, ids := range shifts {
+		query := `UPDATE comments ` + tx.db.byKey + ` SET ` + s.column + ` = ` + s.column + ` + ? WHERE post_id = ? AND id IN`
+		if err := execIn(tx.db, ids, query, s.by, tx.id); err != nil {
+			return err
+		}
+	}
+	rows := make([][]any, len(tx.added))
+	for i, c := range tx.added {
+		rows[i] = []any{
+			c.PostID, c.ID, c.ParentID, c.AuthorID, c.Floor, c.Path, c.Status, int64(c.Listing()), c.LikeCount, c.ReplyCount,
+			c.Revision, c.CreatedAt, c.EditedAt, c.Guard, c.Origin, c.text.Source, c.text.HTML,
+		}
+	}
+	return tx.db.insert(`comments (`+commentColumns+`, body, body_html)`, rows)
+}
+
+func (tx *PostTx) rewriteComment(c *heldComment) error {
+	set := `status = ?, listing = ?, like_count = ?, reply_count = ?, guard = ?`
+	args := []any{c.Status, int64(c.Listing()), c.LikeCount, c.ReplyCount, c.Guard}
+	if c.text != nil {
+		set += `, revision = ?, edited_at = ?, body = ?, body_html = ?`
+		args = append(args, c.Revision, c.EditedAt, c.text.Source, c.text.HTML)
+	}
+	return tx.db.exec(`UPDATE comments SET `+set+` WHERE post_id = ? AND id = ?`, append(args, tx.id, c.ID)...)
+}

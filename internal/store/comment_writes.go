@@ -1,0 +1,143 @@
+package store
+
+import (
+	"github.com/storey/storey/internal/forum"
+)
+
+// Comment returns a comment of the post, in any status, as the batch has left it so far.
+func (tx *PostTx) Comment(id forum.ID) (*forum.Comment, error) {
+	if err := tx.loadComments([]forum.ID{id}); err != nil {
+		return nil, err
+	}
+	if held := tx.comments[id]; held != nil {
+		return &held.Comment, nil
+	}
+	return nil, forum.ErrNoComment
+}
+
+// CommentText returns the text of a comment that Comment returned.
+func (tx *PostTx) CommentText(c *forum.Comment) (forum.Text, error) {
+	if text := tx.comments[c.ID].text; text != nil {
+		return *text, nil
+	}
+	return commentText(tx.db, tx.id, c.ID)
+}
+
+// AddComment gives a comment its floor and its place under parent, and takes it to its first status.
+// Unless the comment brings an id and a time, as an imported one does, it gets them here.
+func (tx *PostTx) AddComment(c forum.Comment, parent *forum.Comment, text forum.Text, first forum.Move) (*forum.Comment, error) {
+	if taken, err := tx.guardTaken(c.Guard); err != nil {
+		return nil, err
+	} else if taken {
+		return nil, forum.ErrRepeatedText
+	}
+	if c.ID == 0 {
+		id, err := tx.store.minter.Next(tx.now)
+		if err != nil {
+			return nil, err
+		}
+		// Time order then equals floor order, even when the nodes' clocks disagree.
+		tx.post.lastCommentAt = max(tx.now, tx.post.lastCommentAt+1)
+		c.ID, c.CreatedAt = id, tx.post.lastCommentAt
+	}
+	if parent != nil {
+		c.ParentID, c.Path = parent.ID, parent.Path
+	}
+	tx.post.lastFloor++
+	c.PostID, c.Floor, c.Path, c.Status = tx.id, tx.post.lastFloor, c.Path.Child(c.CreatedAt, c.ID), forum.PendingReview
+
+	held := &heldComment{Comment: c, text: &text}
+	tx.comments[c.ID], tx.added = held, append(tx.added, held)
+	tx.setGuard(&held.Comment, c.Guard)
+	tx.changes++
+	return &held.Comment, tx.moveComment(forum.CommentCreated, &held.Comment, first)
+}
+
+// EditComment replaces a comment's text.
+func (tx *PostTx) EditComment(c *forum.Comment, text forum.Text) error {
+	if guard := forum.GuardOf(c.AuthorID, c.ParentID, text.Source); guard != c.Guard {
+		if taken, err := tx.guardTaken(guard); err != nil {
+			return err
+		} else if taken {
+			return forum.ErrRepeatedText
+		}
+		tx.setGuard(c, guard)
+	}
+	tx.comments[c.ID].text = &text
+	c.Revision++
+	c.EditedAt, tx.retracts = tx.now, true
+	tx.emit(forum.Event{Kind: forum.CommentEdited, Subject: c.ID, Actor: c.AuthorID})
+	return nil
+}
+
+// MoveComment changes a comment's status. A move to the status it has does nothing.
+func (tx *PostTx) MoveComment(c *forum.Comment, move forum.Move) error {
+	if c.Status == move.To {
+		return nil
+	}
+	stood := c.Stands()
+	if err := tx.moveComment(forum.CommentMoved, c, move); err != nil {
+		return err
+	}
+	tx.retracts = true
+	if !stood && c.Stands() && c.Origin.IsZero() {
+		return tx.restoreGuard(c)
+	}
+	return nil
+}
+
+// moveComment is the only writer of a comment's status and, repairs aside, of the comment counts.
+func (tx *PostTx) moveComment(kind forum.EventKind, c *forum.Comment, move forum.Move) error {
+	from := c.Status
+	if from != move.To {
+		if err := forum.CommentMoves.Check(from, move.To, move.By); err != nil {
+			return err
+		}
+	}
+	var shift int64
+	if move.To == forum.Published {
+		shift = 1
+		tx.post.ActiveAt = max(tx.post.ActiveAt, c.CreatedAt)
+	} else if from == forum.Published {
+		shift = -1
+	}
+	if shift != 0 {
+		ancestors := c.Path.Ancestors()
+		if err := tx.loadComments(ancestors); err != nil {
+			return err
+		}
+		for _, id := range ancestors {
+			tx.comments[id].ReplyCount += shift
+		}
+		tx.post.CommentCount += shift
+	}
+	if c.Status = move.To; !c.Stands() {
+		tx.setGuard(c, forum.Digest{})
+	}
+	tx.logMove(kind, c.ID, from, move)
+	return nil
+}
+
+func (tx *PostTx) guardTaken(guard forum.Digest) (bool, error) {
+	err := tx.loadGuards([]forum.Digest{guard})
+	return tx.guards[guard], err
+}
+
+func (tx *PostTx) setGuard(c *forum.Comment, guard forum.Digest) {
+	tx.guards[c.Guard] = false
+	tx.guards[guard], c.Guard = !guard.IsZero(), guard
+}
+
+// restoreGuard guards a restored comment's text again, unless its author has since posted a copy.
+func (tx *PostTx) restoreGuard(c *forum.Comment) error {
+	text, err := tx.CommentText(c)
+	if err != nil {
+		return err
+	}
+	guard := forum.GuardOf(c.AuthorID, c.ParentID, text.Source)
+	taken, err := tx.guardTaken(guard)
+	if err == nil && !taken {
+		tx.setGuard(c, guard)
+	}
+	return err
+}

@@ -1,0 +1,116 @@
+package store
+
+import (
+	"cmp"
+	"database/sql"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/storey/storey/internal/forum"
+)
+
+// Rendered is a comment with its HTML.
+type Rendered struct {
+	forum.Comment
+	HTML string
+}
+
+// The listing is spelled out in each query, which lets SQLite use its partial indexes.
+const (
+	renderedColumns = `id, parent_id, author_id, floor, path, status, like_count, reply_count, created_at, edited_at, body_html`
+	isTopLevel      = `listing = 1`
+	isReply         = `listing = 2`
+)
+
+func (snap *Snapshot) scanRendered(rows *sql.Rows, c *Rendered) error {
+	c.PostID = snap.row.ID
+	return rows.Scan((*int64)(&c.ID), (*int64)(&c.ParentID), (*int64)(&c.AuthorID), &c.Floor, (*string)(&c.Path),
+		(*string)(&c.Status), &c.LikeCount, &c.ReplyCount, (*int64)(&c.CreatedAt), (*int64)(&c.EditedAt), &c.HTML)
+}
+
+func selectRendered(hint, where string) string {
+	return `SELECT ` + renderedColumns + ` FROM comments ` + hint + ` WHERE post_id = ? AND ` + where
+}
+
+// TopLevel returns the listed top-level comments that follow a cursor.
+func (snap *Snapshot) TopLevel(sort forum.CommentSort, after forum.Cursor, limit int) ([]Rendered, error) {
+	index, order, past, values := "comments_order", "path DESC", "path < ?", []any{after.Path}
+	switch sort {
+	case forum.Oldest:
+		order, past = "path", "path > ?"
+	case forum.Top:
+		index, order = "comments_top", "like_count DESC, path DESC"
+		past, values = snap.db.past("like_count", "path", "<", after.Rank, after.Path)
+	}
+	where, args := isTopLevel, []any{snap.row.ID}
+	if !after.IsZero() {
+		where, args = where+" AND "+past, append(args, values...)
+	}
+	return list(snap.db, snap.scanRendered, selectRendered(snap.db.using(index), where)+` ORDER BY `+order+limitTo(limit), args...)
+}
+
+func (snap *Snapshot) selectReplies(limit int) string {
+	return selectRendered(snap.db.using("comments_order"), isReply+` AND path > ? AND path < ?`) + ` ORDER BY path` + limitTo(limit)
+}
+
+// Replies returns the listed descendants of a comment that follow a cursor, in reading order.
+func (snap *Snapshot) Replies(of forum.Path, after forum.Cursor, limit int) ([]Rendered, error) {
+	return list(snap.db, snap.scanRendered, snap.selectReplies(limit), snap.row.ID, max(of, after.Path), of.End())
+}
+
+// FirstReplies returns the first few listed descendants of each comment, all in reading order.
+func (snap *Snapshot) FirstReplies(of []forum.Path, each int) ([]Rendered, error) {
+	var all []Rendered
+	replies := snap.selectReplies(each)
+	for chunk := range slices.Chunk(of, 20) {
+		// A window function would read every descendant, and Vitess gets it wrong.
+		parts, args := make([]string, len(chunk)), make([]any, 0, 3*len(chunk))
+		for i, path := range chunk {
+			parts[i] = fmt.Sprintf(`SELECT %s FROM (%s) AS r%d`, renderedColumns, replies, i)
+			args = append(args, snap.row.ID, path, path.End())
+		}
+		found, err := list(snap.db, snap.scanRendered, strings.Join(parts, ` UNION ALL `), args...)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, found...)
+	}
+	return inReadingOrder(all), nil
+}
+
+// Comments returns those of the comments that exist, in any status and in reading order.
+func (snap *Snapshot) Comments(ids ...forum.ID) ([]Rendered, error) {
+	found, err := listIn(snap.db, snap.scanRendered, ids, selectRendered(snap.db.byKey, `id IN`), snap.row.ID)
+	return inReadingOrder(found), err
+}
+
+// Comment returns one comment, in any status.
+func (snap *Snapshot) Comment(id forum.ID) (*Rendered, error) {
+	found, err := snap.Comments(id)
+	if err != nil || len(found) == 0 {
+		return nil, cmp.Or(err, error(forum.ErrNoComment))
+	}
+	return &found[0], nil
+}
+
+// CommentText returns a comment's text.
+func (snap *Snapshot) CommentText(id forum.ID) (forum.Text, error) {
+	return commentText(snap.db, snap.row.ID, id)
+}
+
+// Held returns an author's newest comments that wait for review.
+func (snap *Snapshot) Held(author forum.ID, limit int) ([]Rendered, error) {
+	query := selectRendered(snap.db.using("comments_held"), `status = 'pending_review' AND author_id = ?`)
+	return list(snap.db, snap.scanRendered, query+` ORDER BY id DESC`+limitTo(limit), snap.row.ID, author)
+}
+
+func commentText(db *session, post, id forum.ID) (forum.Text, error) {
+	text, _, err := one(db, scanText, `SELECT body, body_html FROM comments WHERE post_id = ? AND id = ?`, post, id)
+	return text, err
+}
+
+func inReadingOrder(comments []Rendered) []Rendered {
+	slices.SortFunc(comments, func(a, b Rendered) int { return cmp.Compare(a.Path, b.Path) })
+	return comments
+}

@@ -1,0 +1,232 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/storey/storey/internal/forum"
+)
+
+const (
+	maxBatch  = 256
+	maxQueued = 8192
+	// patience is how long a write may wait for its turn and for transient failures to pass.
+	patience = 20 * time.Second
+)
+
+var (
+	errQueueFull = forum.Refuse(forum.Unavailable, "overloaded", "too many writes are waiting; try again shortly")
+	errClosed    = forum.Refuse(forum.Unavailable, "shutting_down", "this node is shutting down")
+)
+
+// job is one write to one owner. Its function may run more than once, but is committed at most once.
+type job struct {
+	owner forum.ID
+	plain func(*session) error
+	post  func(*PostTx) error
+	needs Needs
+
+	ctx      context.Context
+	deadline time.Time
+	err      error
+	done     *sync.WaitGroup
+}
+
+// committer groups writes into transactions. A lane has a goroutine for as long as it has work,
+// and each of its batches is whatever arrived during the previous commit.
+type committer struct {
+	mu      sync.Mutex
+	lanes   map[forum.ID][]*job
+	queued  int
+	closed  bool
+	running sync.WaitGroup
+}
+
+// write runs fn in a transaction that touches only owner's rows.
+func (s *Store) write(ctx context.Context, owner forum.ID, fn func(*session) error) error {
+	return s.submit(ctx, &job{owner: owner, plain: fn})
+}
+
+// submit waits until the jobs are committed or have failed, each by itself, and returns the first failure.
+func (s *Store) submit(ctx context.Context, jobs ...*job) error {
+	var done sync.WaitGroup
+	deadline := time.Now().Add(patience)
+	c := &s.commits
+	c.mu.Lock()
+	for _, j := range jobs {
+		j.ctx, j.deadline, j.done = ctx, deadline, &done
+		switch {
+		case c.closed:
+			j.err = errClosed
+		case c.queued >= maxQueued && j.owner != site: // leases must be renewed under overload too
+			j.err = errQueueFull
+		default:
+			s.enqueue(j)
+		}
+	}
+	c.mu.Unlock()
+	done.Wait()
+	for _, j := range jobs {
+		if j.err != nil {
+			return j.err
+		}
+	}
+	return nil
+}
+
+func (s *Store) enqueue(j *job) {
+	c, lane := &s.commits, j.owner
+	if s.dialect.oneWriter {
+		lane = site
+	}
+	waiting, running := c.lanes[lane]
+	c.lanes[lane] = append(waiting, j)
+	c.queued++
+	j.done.Add(1)
+	if running {
+		return
+	}
+	c.running.Go(func() {
+		for batch := c.take(lane); batch != nil; batch = c.take(lane) {
+			s.commit(batch)
+			for _, j := range batch {
+				j.done.Done()
+			}
+		}
+	})
+}
+
+// take returns the lane's next batch, or closes the lane.
+func (c *committer) take(lane forum.ID) []*job {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	waiting := c.lanes[lane]
+	if len(waiting) == 0 {
+		delete(c.lanes, lane)
+		return nil
+	}
+	n := min(len(waiting), maxBatch)
+	c.lanes[lane] = waiting[n:]
+	c.queued -= n
+	return waiting[:n:n]
+}
+
+func (c *committer) close() {
+	c.mu.Lock()
+	c.closed = true
+	c.mu.Unlock()
+	c.running.Wait()
+}
+
+// commit settles every job of a batch.
+func (s *Store) commit(batch []*job) {
+	var err error
+	for attempt := 0; ; attempt++ {
+		if batch = stillWanted(batch, err); len(batch) == 0 {
+			return
+		}
+		if err = s.attempt(batch); err == nil {
+			return
+		}
+		if !s.dialect.transient(err) {
+			break
+		}
+		time.Sleep(s.backoff(attempt))
+	}
+	if len(batch) == 1 {
+		batch[0].err = err
+		return
+	}
+	// One member spoiled the transaction. Alone, it fails only itself.
+	for i := range batch {
+		s.commit(batch[i : i+1])
+	}
+}
+
+func (s *Store) backoff(attempt int) time.Duration {
+	if s.dialect.oneWriter {
+		return 0 // SQLite has waited already
+	}
+	return rand.N(time.Millisecond << min(attempt+1, 8))
+}
+
+// stillWanted fails the jobs whose callers have left or have waited too long, and returns the rest.
+func stillWanted(batch []*job, cause error) []*job {
+	now := time.Now()
+	wanted := make([]*job, 0, len(batch))
+	for _, j := range batch {
+		if j.err = j.ctx.Err(); j.err == nil && now.After(j.deadline) {
+			j.err = errQueueFull
+			if cause != nil {
+				j.err = unavailable(cause)
+			}
+		}
+		if j.err == nil {
+			wanted = append(wanted, j)
+		}
+	}
+	return wanted
+}
+
+var errDatabaseAway = forum.Refuse(forum.Unavailable, "database_unavailable", "the database is not answering; try again with the same Idempotency-Key")
+
+func unavailable(cause error) error { return fmt.Errorf("%w: %w", errDatabaseAway, cause) }
+
+// attempt runs a batch in one transaction.
+func (s *Store) attempt(batch []*job) (err error) {
+	var posts []*PostTx
+	defer func() {
+		if value := recover(); value != nil {
+			err = fmt.Errorf("panic in a write: %v\n%s", value, debug.Stack())
+		}
+		// Also after a failure, since a commit that was not answered may have happened.
+		for _, tx := range posts {
+			s.announce(tx)
+		}
+	}()
+	// No one caller's context may end a transaction that others share.
+	return s.transact(context.Background(), s.writers, s.dialect.beginWrite, func(db *session) error {
+		for _, jobs := range byOwner(batch) {
+			tx, err := s.runPostJobs(db, jobs)
+			if err != nil {
+				return err
+			}
+			posts = append(posts, tx)
+		}
+		for _, j := range batch {
+			if j.plain == nil {
+				continue
+			}
+			if err := j.plain(db); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// byOwner groups a batch's writes to posts, keeping their order.
+func byOwner(batch []*job) map[forum.ID][]*job {
+	groups := map[forum.ID][]*job{}
+	for _, j := range batch {
+		if j.post != nil {
+			groups[j.owner] = append(groups[j.owner], j)
+		}
+	}
+	return groups
+}
+
+// submitPaced submits many jobs a few at a time, leaving room in the queue for requests.
+func (s *Store) submitPaced(ctx context.Context, jobs []*job) error {
+	for some := range slices.Chunk(jobs, maxBatch) {
+		if err := s.submit(ctx, some...); err != nil {
+			return err
+		}
+	}
+	return nil
+}

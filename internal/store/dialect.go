@@ -1,0 +1,20 @@
+package store
+
+// dialect is everything that differs between the databases.
+type dialect struct {
+	beginRead, beginWrite string
+	forUpdate             string
+	insertIgnore          string
+	onConflict            string // followed by assignments
+	byKey                 string // makes a query on comments use the primary key
+	// using makes a query use the named index. A planner that guesses wrong reads a whole post.
+	using func(index string) string
+	// past compares (first, second) with a cursor's values. Each database is fast on one spelling only.
+	past func(first, second, operator string, a, b any) (string, []any)
+	// rowsPerInsert is the most rows worth sending in one statement.
+	rowsPerInsert int
+	// oneWriter means that all owners share one queue and one transaction.
+	oneWriter bool
+	// transient reports whether running the whole transaction again may succeed.
+	transient func(error) bool
+}

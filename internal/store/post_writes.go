@@ -1,0 +1,97 @@
+package store
+
+import (
+	"context"
+
+	"github.com/storey/storey/internal/forum"
+)
+
+// Post returns the post as the batch has left it so far.
+func (tx *PostTx) Post() (*forum.Post, error) {
+	if tx.post == nil {
+		return nil, forum.ErrNoPost
+	}
+	return &tx.post.Post, nil
+}
+
+// Body returns the post's body.
+func (tx *PostTx) Body() (forum.Text, error) {
+	if tx.body != nil {
+		return *tx.body, nil
+	}
+	return postBody(tx.db, tx.id)
+}
+
+// CreatePost adds the post as a draft and takes it to its first status.
+func (tx *PostTx) CreatePost(post forum.Post, body forum.Text, first forum.Move) (*forum.Post, error) {
+	post.ID, post.Status = tx.id, forum.Draft
+	tx.post, tx.body = &postRow{Post: post}, &body
+	tx.changes++
+	return &tx.post.Post, tx.movePost(forum.PostCreated, first, post.CreatedAt)
+}
+
+// EditPost replaces the post's title and text.
+func (tx *PostTx) EditPost(editor forum.ID, title, excerpt string, body forum.Text) {
+	tx.post.Title, tx.post.Excerpt, tx.body = title, excerpt, &body
+	tx.post.Revision++
+	tx.post.EditedAt, tx.retracts = tx.now, true
+	tx.emit(forum.Event{Kind: forum.PostEdited, Subject: tx.id, Actor: editor})
+}
+
+// MovePost changes the post's status as of the given time. A move to the status it has does nothing.
+func (tx *PostTx) MovePost(move forum.Move, at forum.Time) error {
+	if move.To == tx.post.Status {
+		return nil
+	}
+	return tx.movePost(forum.PostMoved, move, at)
+}
+
+// movePost is the only writer of a post's status.
+func (tx *PostTx) movePost(kind forum.EventKind, move forum.Move, at forum.Time) error {
+	post, from := tx.post, tx.post.Status
+	if from != move.To {
+		if err := forum.PostMoves.Check(from, move.To, move.By); err != nil {
+			return err
+		}
+	}
+	post.Status, tx.retracts = move.To, true
+	if post.Public() && post.PublishedAt == 0 {
+		post.PublishedAt, post.ActiveAt = at, max(post.ActiveAt, at)
+	}
+	tx.logMove(kind, tx.id, from, move)
+	return nil
+}
+
+func (tx *PostTx) flushPost() error {
+	p := tx.post
+	if tx.stored == nil {
+		if err := tx.db.insert(`posts (`+postColumns+`)`, [][]any{p.values()}); err != nil {
+			return err
+		}
+		return tx.db.insert(`post_bodies (post_id, body, body_html)`, [][]any{{p.ID, tx.body.Source, tx.body.HTML}})
+	}
+	err := tx.db.exec(`UPDATE posts SET status = ?, comment_count = ?, like_count = ?, version = ?, retracted_version = ?,
+		last_floor = ?, last_comment_at = ?, last_event = ?, repairs = ?, published_at = ?, active_at = ? WHERE id = ?`,
+		p.Status, p.CommentCount, p.LikeCount, p.Version, p.retractedVersion,
+		p.lastFloor, p.lastCommentAt, p.lastEvent, p.repairs, p.PublishedAt, p.ActiveAt, p.ID)
+	if err != nil || tx.body == nil {
+		return err
+	}
+	err = tx.db.exec(`UPDATE posts SET title = ?, excerpt = ?, revision = ?, edited_at = ? WHERE id = ?`,
+		p.Title, p.Excerpt, p.Revision, p.EditedAt, p.ID)
+	if err != nil {
+		return err
+	}
+	return tx.db.exec(`UPDATE post_bodies SET body = ?, body_html = ? WHERE post_id = ?`, tx.body.Source, tx.body.HTML, p.ID)
+}
+
+// AddViews raises view counts. It raises no version, so pages stay cached.
+func (s *Store) AddViews(ctx context.Context, views map[forum.ID]int64) error {
+	var jobs []*job
+	for post, count := range views {
+		jobs = append(jobs, &job{owner: post, plain: func(db *session) error {
+			return db.exec(`UPDATE posts SET view_count = view_count + ? WHERE id = ?`, count, post)
+		}})
+	}
+	return s.submitPaced(ctx, jobs)
+}

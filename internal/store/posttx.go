@@ -1,0 +1,163 @@
+package store
+
+import (
+	"context"
+
+	"github.com/storey/storey/internal/forum"
+)
+
+// PostTx is a locked post inside a transaction. The members of a batch change it in memory, one
+// after another, and all their changes are then written in a few statements.
+//
+// Callers read the values that it returns and change them only through its methods.
+type PostTx struct {
+	store *Store
+	db    *session
+	id    forum.ID
+	now   forum.Time
+
+	post, stored *postRow // nil while there is no such post
+	body         *forum.Text
+	comments     map[forum.ID]*heldComment // nil for one known to be absent
+	added        []*heldComment
+	guards       map[forum.Digest]bool
+	receipts     map[forum.Digest]*forum.Receipt
+	newReceipts  []*forum.Receipt
+	log          []forum.LogEntry
+	events       []forum.Event
+	changes      int
+	retracts     bool
+}
+
+// Needs names what a write is going to read, so that a batch can fetch it all at once.
+// It is only a hint.
+type Needs struct {
+	Comment forum.ID
+	Lineage bool // the comment's ancestors too
+	Receipt forum.Digest
+	Guard   forum.Digest
+}
+
+// WritePost runs fn with the post locked and returns once its changes are durable. fn may be run
+// again if the transaction has to be repeated. When it returns an error, none of its changes are kept.
+func (s *Store) WritePost(ctx context.Context, id forum.ID, needs Needs, fn func(*PostTx) error) error {
+	return s.submit(ctx, &job{owner: id, post: fn, needs: needs})
+}
+
+func (s *Store) runPostJobs(db *session, jobs []*job) (*PostTx, error) {
+	tx := &PostTx{
+		store: s, db: db, id: jobs[0].owner,
+		comments: map[forum.ID]*heldComment{},
+		guards:   map[forum.Digest]bool{},
+		receipts: map[forum.Digest]*forum.Receipt{},
+	}
+	row, found, err := one(db, scanPost, selectPost+` WHERE id = ?`+db.forUpdate, tx.id)
+	if err != nil {
+		return nil, err
+	}
+	tx.now = forum.Now()
+	if found {
+		tx.post, tx.stored = &row, new(row)
+		if err := tx.prefetch(jobs); err != nil {
+			return nil, err
+		}
+	}
+	for _, j := range jobs {
+		before := tx.changes
+		// A refusal that changed nothing costs the others nothing. Any other error needs a rollback.
+		if j.err = j.post(tx); j.err != nil && (forum.KindOf(j.err) == 0 || tx.changes != before) {
+			return nil, j.err
+		}
+	}
+	return tx, tx.flush()
+}
+
+func (tx *PostTx) prefetch(jobs []*job) error {
+	var comments, ancestors []forum.ID
+	var receipts, guards []forum.Digest
+	for _, j := range jobs {
+		comments = append(comments, j.needs.Comment)
+		receipts = append(receipts, j.needs.Receipt)
+		guards = append(guards, j.needs.Guard)
+	}
+	if err := tx.loadComments(comments); err != nil {
+		return err
+	}
+	for _, j := range jobs {
+		if held := tx.comments[j.needs.Comment]; held != nil && j.needs.Lineage {
+			ancestors = append(ancestors, held.Path.Ancestors()...)
+		}
+	}
+	if err := tx.loadComments(ancestors); err != nil {
+		return err
+	}
+	if err := tx.loadReceipts(receipts); err != nil {
+		return err
+	}
+	return tx.loadGuards(guards)
+}
+
+// unseen returns the keys that known has no answer for, and enters each there as absent.
+func unseen[K comparable, V any](known map[K]V, keys []K) []K {
+	var none K
+	var absent V
+	var missing []K
+	for _, key := range keys {
+		if _, seen := known[key]; !seen && key != none {
+			known[key] = absent
+			missing = append(missing, key)
+		}
+	}
+	return missing
+}
+
+// Now is the transaction's one reading of the clock.
+func (tx *PostTx) Now() forum.Time { return tx.now }
+
+// emit records a change as the post's next event.
+func (tx *PostTx) emit(event forum.Event) {
+	tx.post.lastEvent++
+	event.Owner, event.Seq, event.At = tx.id, tx.post.lastEvent, tx.now
+	tx.events = append(tx.events, event)
+	tx.changes++
+}
+
+// logMove emits the event of a move and logs it under the event's number.
+func (tx *PostTx) logMove(kind forum.EventKind, subject forum.ID, from forum.Status, move forum.Move) {
+	tx.emit(forum.Event{
+		Kind: kind, Subject: subject, Actor: move.Operator, From: from, To: move.To, Imported: move.By == forum.Importer,
+	})
+	if from != move.To {
+		tx.log = append(tx.log, forum.LogEntry{
+			Subject: subject, Seq: tx.post.lastEvent, From: from, To: move.To,
+			Reason: move.Reason, Operator: forum.User{ID: move.Operator}, CreatedAt: tx.now,
+		})
+	}
+}
+
+func (tx *PostTx) flush() error {
+	if tx.changes == 0 {
+		return nil
+	}
+	tx.post.Version++
+	if tx.retracts {
+		tx.post.retractedVersion = tx.post.Version
+	}
+	for _, write := range []func() error{tx.flushPost, tx.flushComments, tx.flushLog, tx.flushReceipts, tx.flushEvents} {
+		if err := write(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Store) announce(tx *PostTx) {
+	if tx.changes == 0 {
+		return
+	}
+	s.changed(Change{Post: tx.id, Retracts: tx.retracts})
+	select {
+	case s.emitted <- struct{}{}:
+	default:
+	}
+}

@@ -1,0 +1,97 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/pressly/goose/v3"
+	"github.com/rogpeppe/go-internal/lockedfile"
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+// SQLiteFile is the database's name in the data folder.
+const SQLiteFile = "storey.db"
+
+var sqliteDialect = dialect{
+	beginRead:    "BEGIN",
+	beginWrite:   "BEGIN IMMEDIATE",
+	insertIgnore: "INSERT OR IGNORE",
+	onConflict:   "ON CONFLICT DO UPDATE SET",
+	byKey:        "NOT INDEXED",
+	using:        func(index string) string { return "INDEXED BY " + index },
+	past: func(first, second, operator string, a, b any) (string, []any) {
+		return "(" + first + ", " + second + ") " + operator + " (?, ?)", []any{a, b}
+	},
+	rowsPerInsert: 1,
+	oneWriter:     true,
+	transient: func(err error) bool {
+		failure, ok := errors.AsType[*sqlite.Error](err)
+		return ok && failure.Code()&0xff == sqlite3.SQLITE_BUSY
+	},
+}
+
+// Another process may be writing too. SQLite's own wait backs off to 100 ms and would starve behind
+// a busy writer, so the writer waits 1 ms there and the committer tries again.
+var (
+	writerPragmas = []string{"busy_timeout(1)", "cache_size(-16384)", "wal_autocheckpoint(4000)", "journal_size_limit(67108864)", "temp_store(MEMORY)"}
+	readerPragmas = []string{"busy_timeout(10000)", "query_only(1)"}
+)
+
+func (s *Store) openSQLite(ctx context.Context) error {
+	path, err := filepath.Abs(filepath.Join(s.options.Dir, SQLiteFile))
+	if err != nil {
+		return err
+	}
+	if err := migrateSQLite(ctx, path); err != nil {
+		return err
+	}
+	s.dialect = &sqliteDialect
+	if s.writers, err = sqlitePool(path, 1, writerPragmas...); err != nil {
+		return err
+	}
+	s.readers, err = sqlitePool(path, 2+2*runtime.GOMAXPROCS(0), readerPragmas...)
+	return err
+}
+
+// migrateSQLite holds a file lock, because a server and a command may start together.
+func migrateSQLite(ctx context.Context, path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	unlock, err := lockedfile.MutexAt(path + ".lock").Lock()
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	db, err := sql.Open("sqlite", sqliteDSN(path, "busy_timeout(30000)", "journal_mode(WAL)"))
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	return migrate(ctx, db, goose.DialectSQLite3, "sqlite")
+}
+
+func sqlitePool(path string, size int, pragmas ...string) (*sql.DB, error) {
+	connector, err := sqlite.NewConnector(sqliteDSN(path, pragmas...))
+	if err != nil {
+		return nil, err
+	}
+	db := sql.OpenDB(preparingConnector{connector})
+	db.SetMaxOpenConns(size)
+	db.SetMaxIdleConns(size)
+	return db, nil
+}
+
+// Every connection syncs fully; fullfsync makes that hold on macOS too.
+func sqliteDSN(path string, pragmas ...string) string {
+	query := url.Values{"_pragma": append([]string{"synchronous(FULL)", "fullfsync(1)"}, pragmas...)}
+	dsn := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: query.Encode()}
+	return dsn.String()
+}

@@ -1,0 +1,76 @@
+// Package store holds all of Storey's SQL. Every row belongs to one owner (a post, a user, a name,
+// a feed or the site) and every write names one owner, so the same statements run sharded.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"github.com/storey/storey/internal/forum"
+)
+
+// site owns the small tables that belong to nothing else.
+const site forum.ID = 1
+
+// Options configure a Store.
+type Options struct {
+	// Dir holds the SQLite database.
+	Dir string
+	// Consumers are the outbox consumers that every event waits for.
+	Consumers []string
+	// Changed is told of each change that this process makes, before its writer is answered.
+	Changed func(Change)
+	// Trace, when set, sees every statement.
+	Trace func(query string, args []any)
+}
+
+// Change tells caches that something was written.
+type Change struct {
+	Post forum.ID // zero when only feeds changed
+	// Retracts means that an older page must not be shown again, not even for a moment.
+	Retracts bool
+}
+
+// Store is an open database.
+type Store struct {
+	options Options
+	dialect *dialect
+	readers *sql.DB
+	writers *sql.DB
+	commits committer
+	minter  forum.Minter
+	emitted chan struct{}
+}
+
+// Open opens the database and brings its schema up to date.
+func Open(ctx context.Context, options Options) (*Store, error) {
+	s := &Store{options: options, emitted: make(chan struct{}, 1)}
+	s.commits.lanes = map[forum.ID][]*job{}
+	if err := s.openSQLite(ctx); err != nil {
+		return nil, fmt.Errorf("open the database in %s: %w", options.Dir, err)
+	}
+	return s, nil
+}
+
+// Close finishes the writes that are queued and closes the database.
+func (s *Store) Close() error {
+	s.commits.close()
+	return errors.Join(s.readers.Close(), s.writers.Close())
+}
+
+// Ping reports whether the database answers.
+func (s *Store) Ping(ctx context.Context) error {
+	_, _, err := one(s.reader(ctx), scanInt, `SELECT node FROM node_leases WHERE site = ? LIMIT 1`, site)
+	return err
+}
+
+// NewID mints an id. It fails unless the process holds a Lease.
+func (s *Store) NewID() (forum.ID, error) { return s.minter.Next(forum.Now()) }
+
+func (s *Store) changed(change Change) {
+	if s.options.Changed != nil {
+		s.options.Changed(change)
+	}
+}
