@@ -10,7 +10,7 @@ import (
 // DefaultBoard takes the posts that name no board.
 const DefaultBoard = "general"
 
-// MaxBoards bounds the boards of a site, so that they can be listed whole.
+// MaxBoards bounds the boards that users can open by posting to them.
 const MaxBoards = 1000
 
 // Board is a named group of posts.

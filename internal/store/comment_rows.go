@@ -23,6 +23,10 @@ func scanHeld(rows *sql.Rows, c *heldComment) error {
 		&c.Revision, (*int64)(&c.CreatedAt), (*int64)(&c.EditedAt), (*digestColumn)(&c.Guard), (*digestColumn)(&c.Origin))
 }
 
+func selectHeld(hint, column string) string {
+	return `SELECT ` + commentColumns + ` FROM comments ` + hint + ` WHERE post_id = ? AND ` + column + ` IN`
+}
+
 func (tx *PostTx) loadComments(ids []forum.ID) error {
 	_, err := holdComments(tx, tx.db.byKey, "id", unseen(tx.comments, ids))
 	return err
@@ -44,7 +48,7 @@ func holdComments[K any](tx *PostTx, hint, column string, keys []K) ([]*heldComm
 	if len(keys) == 0 {
 		return nil, nil
 	}
-	rows, err := listIn(tx.db, scanHeld, keys, `SELECT `+commentColumns+` FROM comments `+hint+` WHERE post_id = ? AND `+column+` IN`, tx.id)
+	rows, err := listIn(tx.db, scanHeld, keys, selectHeld(hint, column), tx.id)
 	found := make([]*heldComment, len(rows))
 	for i := range rows {
 		row := &rows[i]

@@ -94,6 +94,16 @@ func (snap *Snapshot) Comment(id forum.ID) (*Rendered, error) {
 	return &found[0], nil
 }
 
+// Imported returns the comments that were imported from the given origins.
+func (snap *Snapshot) Imported(origins []forum.Digest) (map[forum.Digest]*forum.Comment, error) {
+	rows, err := listIn(snap.db, scanHeld, origins, selectHeld(snap.db.using("comments_origin"), "origin"), snap.row.ID)
+	byOrigin := make(map[forum.Digest]*forum.Comment, len(rows))
+	for i := range rows {
+		byOrigin[rows[i].Origin] = &rows[i].Comment
+	}
+	return byOrigin, err
+}
+
 // CommentText returns a comment's text.
 func (snap *Snapshot) CommentText(id forum.ID) (forum.Text, error) {
 	return commentText(snap.db, snap.row.ID, id)

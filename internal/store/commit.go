@@ -45,6 +45,16 @@ type committer struct {
 	queued  int
 	closed  bool
 	running sync.WaitGroup
+	gaveWay time.Time
+}
+
+// giveWay now and then leaves SQLite's lock free for long enough that another process, which can
+// only poll for it, gets a turn. Otherwise an import would starve the server beside it.
+func (c *committer) giveWay() {
+	if time.Since(c.gaveWay) > 50*time.Millisecond {
+		time.Sleep(1500 * time.Microsecond)
+		c.gaveWay = time.Now()
+	}
 }
 
 // write runs fn in a transaction that touches only owner's rows.
@@ -96,6 +106,9 @@ func (s *Store) enqueue(j *job) {
 			s.commit(batch)
 			for _, j := range batch {
 				j.done.Done()
+			}
+			if s.dialect.oneWriter {
+				c.giveWay()
 			}
 		}
 	})

@@ -58,11 +58,12 @@ func (tx *PostTx) flushEvents() error {
 func (s *Store) Emitted() <-chan struct{} { return s.emitted }
 
 // ClaimDeliveries leases some of a consumer's due work, longest waiting first, until the given time.
-func (s *Store) ClaimDeliveries(ctx context.Context, consumer string, until forum.Time, limit int) ([]Delivery, error) {
+// It also reports whether more is due.
+func (s *Store) ClaimDeliveries(ctx context.Context, consumer string, until forum.Time, limit int) (claimed []Delivery, more bool, err error) {
 	due, err := list(s.reader(ctx), scanDelivery,
 		selectDeliveries+` WHERE consumer = ? AND parked = 0 AND due_at <= ? ORDER BY due_at`+limitTo(limit), consumer, forum.Now())
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	holder, won, jobs := rand.Int64(), make([]int64, len(due)), make([]*job, len(due))
 	for i, d := range due {
@@ -73,15 +74,14 @@ func (s *Store) ClaimDeliveries(ctx context.Context, consumer string, until foru
 		}}
 	}
 	if err := s.submit(ctx, jobs...); err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	var claimed []Delivery
 	for i, d := range due {
 		if d.holder = holder; won[i] > 0 {
 			claimed = append(claimed, d)
 		}
 	}
-	return claimed, nil
+	return claimed, len(due) == limit, nil
 }
 
 // Events returns the next events of a delivery, in order.

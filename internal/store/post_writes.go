@@ -38,6 +38,12 @@ func (tx *PostTx) EditPost(editor forum.ID, title, excerpt string, body forum.Te
 	tx.emit(forum.Event{Kind: forum.PostEdited, Subject: tx.id, Actor: editor})
 }
 
+// RefreshPost replaces an imported draft with the text that its source has since published.
+func (tx *PostTx) RefreshPost(from forum.Post, body forum.Text) {
+	tx.EditPost(0, from.Title, from.Excerpt, body)
+	tx.post.URL, tx.post.EditedAt = from.URL, 0
+}
+
 // MovePost changes the post's status as of the given time. A move to the status it has does nothing.
 func (tx *PostTx) MovePost(move forum.Move, at forum.Time) error {
 	if move.To == tx.post.Status {
@@ -77,8 +83,8 @@ func (tx *PostTx) flushPost() error {
 	if err != nil || tx.body == nil {
 		return err
 	}
-	err = tx.db.exec(`UPDATE posts SET title = ?, excerpt = ?, revision = ?, edited_at = ? WHERE id = ?`,
-		p.Title, p.Excerpt, p.Revision, p.EditedAt, p.ID)
+	err = tx.db.exec(`UPDATE posts SET title = ?, excerpt = ?, url = ?, revision = ?, edited_at = ? WHERE id = ?`,
+		p.Title, p.Excerpt, p.URL, p.Revision, p.EditedAt, p.ID)
 	if err != nil {
 		return err
 	}

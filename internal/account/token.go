@@ -1,0 +1,65 @@
+package account
+
+import (
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+
+	"github.com/storey/storey/internal/forum"
+)
+
+// Identity is what a host product says about one of its users.
+type Identity struct {
+	Subject string
+	Name    string
+	Role    forum.Role
+}
+
+type claims struct {
+	jwt.RegisteredClaims
+	Subject subject `json:"sub"`
+	Name    string  `json:"name,omitempty"`
+	Role    any     `json:"role,omitempty"` // a host's own tokens may hold roles of any shape
+}
+
+// subject also takes a number, as many hosts write their user ids.
+type subject string
+
+func (s *subject) UnmarshalJSON(raw []byte) error {
+	if raw[0] == '"' {
+		return json.Unmarshal(raw, (*string)(s))
+	}
+	return json.Unmarshal(raw, (*json.Number)(s))
+}
+
+// Sign mints the token that a host product would.
+func Sign(secret string, who Identity, expires time.Time) (string, error) {
+	c := claims{Subject: subject(who.Subject), Name: who.Name}
+	c.ExpiresAt = jwt.NewNumericDate(expires)
+	if who.Role != forum.RoleUser && who.Role != "" {
+		c.Role = who.Role
+	}
+	return jwt.NewWithClaims(jwt.SigningMethodHS256, c).SignedString([]byte(secret))
+}
+
+var parser = jwt.NewParser(jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Name}), jwt.WithExpirationRequired())
+
+func verify(secret []byte, token string) (Identity, error) {
+	var c claims
+	_, err := parser.ParseWithClaims(token, &c, func(*jwt.Token) (any, error) { return secret, nil })
+	switch {
+	case errors.Is(err, jwt.ErrTokenExpired):
+		return Identity{}, forum.Refuse(forum.Unauthenticated, "token_expired", "the token has expired")
+	case err != nil:
+		return Identity{}, forum.Refuse(forum.Unauthenticated, "invalid_token", "the token is not an HS256 JWT signed with this site's secret: %.200s", err)
+	case c.Subject == "":
+		return Identity{}, forum.Refuse(forum.Unauthenticated, "invalid_token", "the token has no sub claim")
+	}
+	who := Identity{Subject: string(c.Subject), Name: c.Name, Role: forum.RoleUser}
+	if role, _ := c.Role.(string); (forum.Actor{Role: forum.Role(role)}).Moderates() {
+		who.Role = forum.Role(role)
+	}
+	return who, nil
+}

@@ -1,0 +1,43 @@
+package cache
+
+import (
+	"bytes"
+	"strconv"
+	"sync"
+
+	"github.com/cespare/xxhash/v2"
+	"github.com/klauspost/compress/gzip"
+)
+
+// Page is an encoded answer that is the same for every viewer. Its bytes must not be changed.
+type Page struct {
+	Body []byte
+	// ETag is weak, so that it holds for the compressed bytes too.
+	ETag string
+	// Version is that of the post in the snapshot that the page came from, or zero for a list of posts.
+	Version int64
+
+	compress sync.Once
+	gzipped  []byte
+}
+
+// NewPage stamps encoded bytes.
+func NewPage(body []byte, version int64) *Page {
+	return &Page{Body: body, Version: version, ETag: `W/"` + strconv.FormatUint(xxhash.Sum64(body), 36) + `"`}
+}
+
+var compressors = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
+
+// Gzipped returns the compressed body. Only the first call does the work.
+func (p *Page) Gzipped() []byte {
+	p.compress.Do(func() {
+		var out bytes.Buffer
+		compressor := compressors.Get().(*gzip.Writer)
+		defer compressors.Put(compressor)
+		compressor.Reset(&out)
+		_, _ = compressor.Write(p.Body) // a Buffer never fails
+		_ = compressor.Close()
+		p.gzipped = bytes.Clone(out.Bytes())
+	})
+	return p.gzipped
+}

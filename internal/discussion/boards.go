@@ -1,0 +1,69 @@
+package discussion
+
+import (
+	"context"
+
+	"github.com/storey/storey/internal/forum"
+)
+
+// Board is a named group of posts.
+type Board struct {
+	Slug      string     `json:"slug" doc:"What a post's board field holds"`
+	Title     string     `json:"title"`
+	CreatedAt forum.Time `json:"created_at" format:"date-time"`
+}
+
+// Boards lists the boards in order of slug.
+func (s *Service) Boards(ctx context.Context, paging Paging) (page List[Board], err error) {
+	const list = "boards"
+	after, err := forum.ParseCursor(list, paging.Cursor)
+	if err != nil {
+		return page, err
+	}
+	boards, err := s.store.Boards(ctx, string(after.Path), paging.Limit+1)
+	boards, page.NextCursor = cut(boards, paging.Limit, list, func(b forum.Board) forum.Cursor { return forum.Cursor{Path: forum.Path(b.Slug)} })
+	page.Items = make([]Board, len(boards))
+	for i, b := range boards {
+		page.Items[i] = Board(b)
+	}
+	return page, err
+}
+
+// OpenBoard makes sure that a board exists for actor to post in.
+func (s *Service) OpenBoard(ctx context.Context, actor forum.Actor, slug string) error {
+	if _, exists, err := s.store.Board(ctx, slug); err != nil || exists {
+		return err
+	}
+	if slug != forum.DefaultBoard && actor.Role != forum.RoleAdmin {
+		if s.settings.FixedBoards {
+			return forum.Refuse(forum.Invalid, "unknown_board", "there is no board %q, and only an admin may open one", slug)
+		}
+		count, err := s.store.CountBoards(ctx)
+		if err != nil {
+			return err
+		}
+		if count >= forum.MaxBoards {
+			return forum.Refuse(forum.Invalid, "too_many_boards", "there is no board %q, and past %d boards only an admin may open one", slug, forum.MaxBoards)
+		}
+	}
+	return s.store.OpenBoard(ctx, slug)
+}
+
+// SaveBoard creates a board or changes its title, for an admin.
+func (s *Service) SaveBoard(ctx context.Context, actor forum.Actor, name, title string) (Board, error) {
+	if actor.Role != forum.RoleAdmin {
+		return Board{}, forbidden("an admin", "set up a board")
+	}
+	slug, err := forum.BoardSlug(name)
+	if err != nil {
+		return Board{}, err
+	}
+	if title, err = checkTitle(title); err != nil {
+		return Board{}, err
+	}
+	if err := s.store.SaveBoard(ctx, slug, title); err != nil {
+		return Board{}, err
+	}
+	board, _, err := s.store.Board(ctx, slug)
+	return Board(board), err
+}

@@ -1,0 +1,197 @@
+package discussion
+
+import (
+	"context"
+	"errors"
+
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/markup"
+	"github.com/storey/storey/internal/store"
+)
+
+// NewComment is a request to add a comment.
+type NewComment struct {
+	Post, Parent   forum.ID
+	Body           string
+	IdempotencyKey string
+}
+
+var (
+	errNoParent   = forum.Refuse(forum.Invalid, "invalid_parent", "parent_id is not a comment on this post")
+	errParentGone = forum.Refuse(forum.Conflict, "parent_unavailable", "the comment that parent_id names is not published, so it takes no replies")
+	errTooDeep    = forum.Refuse(forum.Invalid, "too_deep", "replies go to a depth of %d; reply to a comment further up", forum.MaxDepth)
+	errRemoved    = forum.Refuse(forum.Conflict, "comment_removed", "this comment was removed and cannot be edited")
+)
+
+// AddComment posts a comment. For a repeat of an earlier request it returns the first answer, and true.
+func (s *Service) AddComment(ctx context.Context, actor forum.Actor, in NewComment) (shown Comment, replayed bool, err error) {
+	text, err := markup.Markdown(in.Body, s.settings.MaxCommentLength)
+	if err != nil {
+		return shown, false, err
+	}
+	receipt, err := forum.NewReceipt(actor.ID, in.IdempotencyKey, in.Parent.String(), in.Body)
+	if err != nil {
+		return shown, false, err
+	}
+	draft := forum.Comment{AuthorID: actor.ID, Guard: forum.GuardOf(actor.ID, in.Parent, in.Body)}
+	needs := store.Needs{Comment: in.Parent, Lineage: true, Receipt: receipt.Key, Guard: draft.Guard}
+	var added forum.Comment
+	err = s.write(ctx, actor, in.Post, needs, func(tx *store.PostTx) error {
+		// An earlier run of this function may have been committed without our hearing of it.
+		if _, err := tx.Comment(added.ID); !errors.Is(err, forum.ErrNoComment) {
+			return err
+		}
+		if first, err := firstAnswer(tx, receipt); err != nil {
+			return err
+		} else if replayed = first != nil; replayed {
+			added = *first
+			return nil
+		}
+		if err := checkOpen(tx, actor); err != nil {
+			return err
+		}
+		parent, err := parentFor(tx, in.Parent)
+		if err != nil {
+			return err
+		}
+		c, err := tx.AddComment(draft, parent, text, forum.Move{To: forum.Published, By: forum.System})
+		if err != nil {
+			return err
+		}
+		added, receipt.Result, receipt.Status = *c, c.ID, c.Status
+		tx.AddReceipt(receipt)
+		return nil
+	})
+	if err != nil {
+		return shown, false, err
+	}
+	return authorsWith(actor.User).whole(&added, text.HTML), replayed, nil
+}
+
+// firstAnswer returns the comment that an earlier request with this key made, as it was then.
+func firstAnswer(tx *store.PostTx, asked forum.Receipt) (*forum.Comment, error) {
+	earlier, err := tx.Receipt(asked.Key)
+	if err != nil || earlier == nil {
+		return nil, err
+	}
+	if earlier.Payload != asked.Payload {
+		return nil, forum.ErrKeyReused
+	}
+	c, err := tx.Comment(earlier.Result)
+	if err != nil {
+		return nil, err
+	}
+	first := *c
+	first.Status, first.LikeCount, first.ReplyCount, first.EditedAt = earlier.Status, 0, 0, 0
+	return &first, nil
+}
+
+func parentFor(tx *store.PostTx, id forum.ID) (*forum.Comment, error) {
+	if id == 0 {
+		return nil, nil
+	}
+	parent, err := tx.Comment(id)
+	switch {
+	case errors.Is(err, forum.ErrNoComment):
+		return nil, errNoParent
+	case err != nil:
+		return nil, err
+	case parent.Status != forum.Published:
+		return nil, errParentGone
+	case parent.Path.Depth() >= forum.MaxDepth:
+		return nil, errTooDeep
+	}
+	return parent, nil
+}
+
+// knownTo returns a comment whose existence is no secret to actor: it is in public view, or theirs,
+// or they moderate. Its author may still reach it when the post has gone.
+func knownTo(tx *store.PostTx, actor forum.Actor, id forum.ID) (*forum.Comment, error) {
+	c, err := tx.Comment(id)
+	if err == nil && c.AuthorID == actor.ID {
+		return c, nil
+	}
+	if _, err := visiblePost(tx, actor); err != nil {
+		return nil, err
+	}
+	if err == nil && c.Listing() == forum.Unlisted && !actor.Moderates() {
+		return nil, forum.ErrNoComment
+	}
+	return c, err
+}
+
+// EditComment replaces the text of the actor's own comment.
+func (s *Service) EditComment(ctx context.Context, actor forum.Actor, post, id forum.ID, body string) (shown Comment, err error) {
+	text, err := markup.Markdown(body, s.settings.MaxCommentLength)
+	if err != nil {
+		return shown, err
+	}
+	err = s.write(ctx, actor, post, store.Needs{Comment: id}, func(tx *store.PostTx) error {
+		c, err := knownTo(tx, actor, id)
+		switch {
+		case err != nil:
+			return err
+		case c.AuthorID != actor.ID:
+			return forbidden("its author", "edit a comment")
+		case c.Status == forum.UserDeleted:
+			return forum.ErrNoComment
+		case !c.Stands():
+			return errRemoved
+		}
+		if err := checkOpen(tx, actor); err != nil {
+			return err
+		}
+		old, err := tx.CommentText(c)
+		if err == nil && old != text {
+			err = tx.EditComment(c, text)
+		}
+		shown = authorsWith(actor.User).whole(c, text.HTML)
+		return err
+	})
+	return shown, err
+}
+
+// DeleteComment takes back the actor's own comment or, for a moderator, removes another's.
+func (s *Service) DeleteComment(ctx context.Context, actor forum.Actor, post, id forum.ID) error {
+	return s.write(ctx, actor, post, store.Needs{Comment: id, Lineage: true}, func(tx *store.PostTx) error {
+		c, err := knownTo(tx, actor, id)
+		switch {
+		case err != nil:
+			return err
+		case c.AuthorID == actor.ID:
+			return tx.MoveComment(c, moveBy(actor, c.AuthorID, forum.UserDeleted, ""))
+		case !actor.Moderates():
+			return forbidden("its author or a moderator", "delete a comment")
+		case c.Status == forum.UserDeleted:
+			return nil
+		}
+		return tx.MoveComment(c, moveBy(actor, c.AuthorID, forum.ModeratorRemoved, ""))
+	})
+}
+
+// MoveComment is a moderator's change of a comment's status.
+func (s *Service) MoveComment(ctx context.Context, actor forum.Actor, post, id forum.ID, to forum.Status, reason string) (shown Comment, err error) {
+	if actor.SignedIn() && !actor.Moderates() {
+		return shown, forbidden("a moderator", "set a comment's status")
+	}
+	if err := forum.CheckLength("reason", reason, forum.MaxReasonLength); err != nil {
+		return shown, err
+	}
+	named := authors{}
+	err = s.write(ctx, actor, post, store.Needs{Comment: id, Lineage: true}, func(tx *store.PostTx) error {
+		c, err := knownTo(tx, actor, id)
+		if err != nil {
+			return err
+		}
+		if err := tx.MoveComment(c, moveBy(actor, c.AuthorID, to, reason)); err != nil {
+			return err
+		}
+		text, err := tx.CommentText(c)
+		shown = named.whole(c, text.HTML)
+		return err
+	})
+	if err != nil {
+		return shown, err
+	}
+	return shown, s.name(ctx, named)
+}

@@ -1,0 +1,93 @@
+package discussion
+
+import (
+	"context"
+	"slices"
+
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/outbox"
+	"github.com/storey/storey/internal/store"
+)
+
+// FeedKeeper is the consumer that keeps the lists of posts. It copies the post as it is now, so an
+// event that comes twice changes nothing.
+func FeedKeeper(db *store.Store) outbox.Consumer {
+	return outbox.Consumer{Name: forum.FeedConsumer, Handle: func(ctx context.Context, events []forum.Event) error {
+		if !slices.ContainsFunc(events, movesInFeeds) {
+			return nil
+		}
+		return db.SyncFeeds(ctx, events[0].Owner)
+	}}
+}
+
+func movesInFeeds(e forum.Event) bool {
+	return e.Kind == forum.PostCreated || e.Kind == forum.PostMoved || e.To == forum.Published
+}
+
+// listNow does the consumer's work at once, because the user would miss their post in the list.
+// The post is safe already, so a failure here must not fail the request.
+func (s *Service) listNow(ctx context.Context, post forum.ID) {
+	if err := s.store.SyncFeeds(context.WithoutCancel(ctx), post); err != nil {
+		s.log.WarnContext(ctx, "the post will be listed by the outbox instead", "post", post, "error", err)
+	}
+}
+
+// FeedOf returns the feed of a board, or of the whole site when board is empty.
+func FeedOf(board string) (forum.ID, error) {
+	if board == "" {
+		return forum.SiteFeed, nil
+	}
+	slug, err := forum.BoardSlug(board)
+	return forum.BoardFeed(slug), err
+}
+
+// Posts lists the public posts of a feed.
+func (s *Service) Posts(ctx context.Context, feed forum.ID, sort forum.PostSort, paging Paging) (List[Summary], error) {
+	return s.shelf(ctx, forum.Actor{}, feed, forum.Published, sort, paging)
+}
+
+// OwnPosts lists the viewer's posts on one shelf, newest first.
+func (s *Service) OwnPosts(ctx context.Context, viewer forum.Actor, shelf forum.Status, paging Paging) (List[Summary], error) {
+	if !viewer.SignedIn() {
+		return List[Summary]{}, ErrSignIn
+	}
+	return s.shelf(ctx, viewer, viewer.ID, shelf, forum.NewestPosts, paging)
+}
+
+// WithheldPosts lists the site's posts on one shelf for a moderator, newest first.
+func (s *Service) WithheldPosts(ctx context.Context, viewer forum.Actor, shelf forum.Status, paging Paging) (List[Summary], error) {
+	if !viewer.Moderates() {
+		return List[Summary]{}, forbidden("a moderator", "list posts that are not public")
+	}
+	return s.shelf(ctx, viewer, forum.SiteFeed, shelf, forum.NewestPosts, paging)
+}
+
+func (s *Service) shelf(ctx context.Context, viewer forum.Actor, feed forum.ID, shelf forum.Status, sort forum.PostSort, paging Paging) (page List[Summary], err error) {
+	list := string(sort) + " " + string(shelf) + " " + feed.String()
+	after, err := forum.ParseCursor(list, paging.Cursor)
+	if err != nil {
+		return page, err
+	}
+	places, err := s.store.Feed(ctx, feed, shelf, sort, after, paging.Limit+1)
+	if err != nil {
+		return page, err
+	}
+	places, page.NextCursor = cut(places, paging.Limit, list, func(place forum.Cursor) forum.Cursor { return place })
+	ids := make([]forum.ID, len(places))
+	for i, place := range places {
+		ids[i] = place.ID
+	}
+	posts, err := s.store.Posts(ctx, ids)
+	if err != nil {
+		return page, err
+	}
+	named := authors{}
+	page.Items = make([]Summary, 0, len(ids))
+	for _, id := range ids {
+		// The index may trail the post, so the post decides.
+		if post := posts[id]; post != nil && post.Shelf() == shelf && post.VisibleTo(viewer) {
+			page.Items = append(page.Items, named.summary(post))
+		}
+	}
+	return page, s.name(ctx, named)
+}

@@ -1,0 +1,86 @@
+package discussion
+
+import (
+	"context"
+	"slices"
+
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/store"
+)
+
+// LikePost sets or clears the actor's like of a post, and returns its like count.
+func (s *Service) LikePost(ctx context.Context, actor forum.Actor, id forum.ID, liked bool) (count int64, err error) {
+	err = s.write(ctx, actor, id, store.Needs{}, func(tx *store.PostTx) error {
+		post, err := visiblePost(tx, actor)
+		if err != nil {
+			return err
+		}
+		if !post.Public() {
+			return forum.ErrNotPublic
+		}
+		count, err = tx.SetLike(nil, actor.ID, liked)
+		return err
+	})
+	return count, err
+}
+
+// LikeComment sets or clears the actor's like of a comment, and returns its like count.
+func (s *Service) LikeComment(ctx context.Context, actor forum.Actor, post, id forum.ID, liked bool) (count int64, err error) {
+	err = s.write(ctx, actor, post, store.Needs{Comment: id}, func(tx *store.PostTx) error {
+		if err := checkOpen(tx, actor); err != nil {
+			return err
+		}
+		c, err := tx.Comment(id)
+		if err != nil {
+			return err
+		}
+		if c.Status != forum.Published {
+			return forum.ErrNoComment
+		}
+		count, err = tx.SetLike(c, actor.ID, liked)
+		return err
+	})
+	return count, err
+}
+
+// MaxViewerComments is how many comments one request for a viewer's state may name: a full page with its previews.
+const MaxViewerComments = 500
+
+const maxHeld = 100
+
+// ViewerState is what a viewer adds to the shared page of a post.
+type ViewerState struct {
+	LikesPost     bool       `json:"likes_post"`
+	LikedComments []forum.ID `json:"liked_comments" doc:"Those of the named comments that the viewer likes"`
+	HeldComments  []Comment  `json:"held_comments" doc:"The viewer's newest 100 comments on the post that wait for review"`
+}
+
+// ViewerState returns the viewer's likes of a post and of the named comments, and their held comments.
+func (s *Service) ViewerState(ctx context.Context, viewer forum.Actor, post forum.ID, comments []forum.ID) (ViewerState, error) {
+	state := ViewerState{LikedComments: []forum.ID{}, HeldComments: []Comment{}}
+	if !viewer.SignedIn() {
+		return state, ErrSignIn
+	}
+	if len(comments) > MaxViewerComments {
+		return state, forum.Refuse(forum.Invalid, "too_many_ids", "comments names %d ids; the limit is %d", len(comments), MaxViewerComments)
+	}
+	err := s.read(ctx, viewer, post, func(snap *store.Snapshot) error {
+		liked, err := snap.Liked(viewer.ID, append(slices.Clip(comments), post))
+		if err != nil {
+			return err
+		}
+		for _, id := range liked {
+			if id == post {
+				state.LikesPost = true
+			} else {
+				state.LikedComments = append(state.LikedComments, id)
+			}
+		}
+		held, err := snap.Held(viewer.ID, maxHeld)
+		for _, c := range held {
+			state.HeldComments = append(state.HeldComments, authorsWith(viewer.User).whole(&c.Comment, c.HTML))
+		}
+		return err
+	})
+	return state, err
+}

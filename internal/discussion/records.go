@@ -1,0 +1,103 @@
+package discussion
+
+import (
+	"context"
+
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/store"
+)
+
+// Source is a text as it was written, for editing or reviewing it.
+type Source struct {
+	Status   forum.Status `json:"status"`
+	Body     string       `json:"body" doc:"Markdown, or HTML for what was imported and never edited"`
+	BodyHTML string       `json:"body_html"`
+}
+
+// HistoryEntry is one change of status.
+type HistoryEntry struct {
+	From         forum.Status `json:"from"`
+	To           forum.Status `json:"to"`
+	Reason       string       `json:"reason"`
+	Operator     string       `json:"operator" doc:"A user's id, or system"`
+	OperatorName string       `json:"operator_name,omitempty"`
+	CreatedAt    forum.Time   `json:"created_at" format:"date-time"`
+}
+
+// readRecord runs fn for the author of a post, or of one of its comments, or for a moderator.
+// The post is its own subject.
+func (s *Service) readRecord(ctx context.Context, viewer forum.Actor, post, subject forum.ID, fn func(*store.Snapshot, forum.Status) error) error {
+	if !viewer.SignedIn() {
+		return ErrSignIn
+	}
+	return s.store.ReadPost(ctx, post, func(snap *store.Snapshot) error {
+		p := snap.Post()
+		// A deleted post's record still tells its author and the moderators what happened.
+		if !p.VisibleTo(viewer) && (p.Status != forum.Deleted || viewer.Toward(p.AuthorID) == 0) {
+			return forum.ErrNoPost
+		}
+		author, status := p.AuthorID, p.Status
+		if subject != post {
+			c, err := snap.Comment(subject)
+			if err != nil {
+				return err
+			}
+			author, status = c.AuthorID, c.Status
+		}
+		if viewer.Toward(author) == 0 {
+			return forbidden("its author or a moderator", "read this")
+		}
+		return fn(snap, status)
+	})
+}
+
+// Source returns the text of a post or comment to its author or a moderator. What is deleted has none.
+func (s *Service) Source(ctx context.Context, viewer forum.Actor, post, subject forum.ID) (source Source, err error) {
+	err = s.readRecord(ctx, viewer, post, subject, func(snap *store.Snapshot, status forum.Status) (err error) {
+		var text forum.Text
+		switch {
+		case snap.Post().Status == forum.Deleted:
+			return forum.ErrNoPost
+		case status == forum.UserDeleted:
+			return forum.ErrNoComment
+		case subject == post:
+			text, err = snap.Body()
+		default:
+			text, err = snap.CommentText(subject)
+		}
+		source = Source{Status: status, Body: text.Source, BodyHTML: text.HTML}
+		return err
+	})
+	return source, err
+}
+
+// History returns the status changes of a post or comment, oldest first, to its author or a moderator.
+func (s *Service) History(ctx context.Context, viewer forum.Actor, post, subject forum.ID, paging Paging) (page List[HistoryEntry], err error) {
+	list := "history " + subject.String()
+	after, err := forum.ParseCursor(list, paging.Cursor)
+	if err != nil {
+		return page, err
+	}
+	var moves []forum.LogEntry
+	err = s.readRecord(ctx, viewer, post, subject, func(snap *store.Snapshot, _ forum.Status) (err error) {
+		moves, err = snap.History(subject, after, paging.Limit+1)
+		return err
+	})
+	if err != nil {
+		return page, err
+	}
+	moves, page.NextCursor = cut(moves, paging.Limit, list, func(e forum.LogEntry) forum.Cursor { return forum.Cursor{Rank: e.Seq} })
+	operators := make([]forum.ID, len(moves))
+	for i, e := range moves {
+		operators[i] = e.Operator.ID
+	}
+	users, err := s.store.Users(ctx, operators)
+	page.Items = make([]HistoryEntry, len(moves))
+	for i, e := range moves {
+		page.Items[i] = HistoryEntry{From: e.From, To: e.To, Reason: e.Reason, Operator: "system", CreatedAt: e.CreatedAt}
+		if id := e.Operator.ID; id != 0 {
+			page.Items[i].Operator, page.Items[i].OperatorName = id.String(), users[id].Name
+		}
+	}
+	return page, err
+}

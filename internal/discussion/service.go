@@ -1,0 +1,92 @@
+// Package discussion holds the use cases for posts, comments and likes, and says who may do what.
+package discussion
+
+import (
+	"context"
+	"log/slog"
+
+	"github.com/maypok86/otter/v2"
+
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/store"
+)
+
+// Settings are the operator's choices.
+type Settings struct {
+	MaxCommentLength int
+	// FixedBoards lets only admins open a board by posting to it.
+	FixedBoards bool
+	// BodyCacheBytes bounds the cache of post bodies.
+	BodyCacheBytes uint64
+}
+
+// Service is safe for concurrent use.
+type Service struct {
+	store    *store.Store
+	log      *slog.Logger
+	settings Settings
+	bodies   *otter.Cache[revision, string]
+	views    viewBuffer
+}
+
+// revision names one text of a post, so a cached body is never out of date.
+type revision struct {
+	post   forum.ID
+	number int64
+}
+
+// New returns a Service on db.
+func New(db *store.Store, log *slog.Logger, settings Settings) *Service {
+	return &Service{store: db, log: log, settings: settings, bodies: otter.Must(&otter.Options[revision, string]{
+		MaximumWeight: max(settings.BodyCacheBytes, 1),
+		Weigher:       func(_ revision, html string) uint32 { return uint32(len(html) + 100) },
+	})}
+}
+
+// ErrSignIn refuses an anonymous actor.
+var ErrSignIn = forum.Refuse(forum.Unauthenticated, "sign_in_required", "this needs a signed-in user: send Authorization: Bearer with a token")
+
+func forbidden(who, what string) error {
+	return forum.Refuse(forum.Forbidden, "forbidden", "only %s may %s", who, what)
+}
+
+// read runs fn on a snapshot of a post that viewer may see. Any other post does not exist for them.
+func (s *Service) read(ctx context.Context, viewer forum.Actor, id forum.ID, fn func(*store.Snapshot) error) error {
+	return s.store.ReadPost(ctx, id, func(snap *store.Snapshot) error {
+		if !snap.Post().VisibleTo(viewer) {
+			return forum.ErrNoPost
+		}
+		return fn(snap)
+	})
+}
+
+// write is WritePost for a signed-in actor.
+func (s *Service) write(ctx context.Context, actor forum.Actor, id forum.ID, needs store.Needs, fn func(*store.PostTx) error) error {
+	if !actor.SignedIn() {
+		return ErrSignIn
+	}
+	return s.store.WritePost(ctx, id, needs, fn)
+}
+
+// visiblePost returns the locked post if actor may see it.
+func visiblePost(tx *store.PostTx, actor forum.Actor) (*forum.Post, error) {
+	post, err := tx.Post()
+	if err == nil && !post.VisibleTo(actor) {
+		return nil, forum.ErrNoPost
+	}
+	return post, err
+}
+
+// checkOpen refuses unless actor may add to, edit and like the post's comments.
+func checkOpen(tx *store.PostTx, actor forum.Actor) error {
+	post, err := visiblePost(tx, actor)
+	if err != nil {
+		return err
+	}
+	return post.CheckOpen()
+}
+
+// moveBy describes a move that actor asks for on something that author wrote.
+func moveBy(actor forum.Actor, author forum.ID, to forum.Status, reason string) forum.Move {
+	return forum.Move{To: to, By: actor.Toward(author), Operator: actor.ID, Reason: reason}
+}

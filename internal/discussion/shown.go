@@ -1,0 +1,144 @@
+package discussion
+
+import (
+	"context"
+
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/store"
+)
+
+// Author is a user as readers see them.
+type Author struct {
+	ID   forum.ID `json:"id"`
+	Name string   `json:"name" doc:"Plain text"`
+	URL  string   `json:"url,omitempty" doc:"The website that an imported author gave"`
+}
+
+// Counters are a post's figures.
+type Counters struct {
+	CommentCount int64 `json:"comment_count" doc:"Published comments at any depth"`
+	LikeCount    int64 `json:"like_count"`
+	ViewCount    int64 `json:"view_count" doc:"Approximate, and a few seconds behind"`
+}
+
+// Summary is a post without its body.
+type Summary struct {
+	ID      forum.ID     `json:"id"`
+	Board   string       `json:"board"`
+	Title   string       `json:"title" doc:"Plain text; empty for an imported post that had none"`
+	Excerpt string       `json:"excerpt" doc:"Plain text, up to 500 characters"`
+	URL     string       `json:"url,omitempty" doc:"Where an imported post was published"`
+	Status  forum.Status `json:"status" enum:"draft,pending_review,published,locked,hidden,deleted"`
+	Author  *Author      `json:"author"`
+	Counters
+	CreatedAt   forum.Time `json:"created_at" format:"date-time"`
+	PublishedAt forum.Time `json:"published_at,omitempty" format:"date-time"`
+	EditedAt    forum.Time `json:"edited_at,omitempty" format:"date-time"`
+	ActiveAt    forum.Time `json:"active_at,omitempty" format:"date-time" doc:"When it, or its latest comment, was published"`
+}
+
+// Post is a post with its body.
+type Post struct {
+	Summary
+	BodyHTML string `json:"body_html" doc:"Sanitised HTML"`
+}
+
+// Placeholder is the status that the public sees, whatever kept a comment from them.
+const Placeholder forum.Status = "unavailable"
+
+// Comment is a comment as its reader may see it.
+type Comment struct {
+	ID         forum.ID     `json:"id"`
+	PostID     forum.ID     `json:"post_id"`
+	ParentID   forum.ID     `json:"parent_id,omitempty" doc:"Absent at top level"`
+	Floor      int64        `json:"floor" doc:"Its number in the post, from 1 and never reused"`
+	Depth      int          `json:"depth" doc:"0 at top level"`
+	Status     forum.Status `json:"status" enum:"published,unavailable,pending_review,user_deleted,system_blocked,moderator_removed" doc:"Public pages hold only published comments and unavailable placeholders"`
+	Author     *Author      `json:"author,omitempty" doc:"Absent on a placeholder"`
+	BodyHTML   string       `json:"body_html,omitempty" doc:"Sanitised HTML; absent on a placeholder"`
+	LikeCount  int64        `json:"like_count"`
+	ReplyCount int64        `json:"reply_count" doc:"Published descendants"`
+	CreatedAt  forum.Time   `json:"created_at" format:"date-time"`
+	EditedAt   forum.Time   `json:"edited_at,omitempty" format:"date-time"`
+}
+
+// authors collects the users that a page names, so that they are fetched at once. They belong to
+// other owners, so that happens after the post's snapshot has ended.
+type authors map[forum.ID]*Author
+
+func authorsWith(user forum.User) authors { return authors{user.ID: new(Author(user))} }
+
+func (a authors) of(id forum.ID) *Author {
+	if a[id] == nil {
+		a[id] = &Author{ID: id}
+	}
+	return a[id]
+}
+
+func (s *Service) name(ctx context.Context, a authors) error {
+	var ids []forum.ID
+	for id, author := range a {
+		if author.Name == "" {
+			ids = append(ids, id)
+		}
+	}
+	users, err := s.store.Users(ctx, ids)
+	for id, user := range users {
+		*a[id] = Author(user)
+	}
+	return err
+}
+
+func countersOf(p *forum.Post) Counters {
+	return Counters{CommentCount: p.CommentCount, LikeCount: p.LikeCount, ViewCount: p.ViewCount}
+}
+
+func (a authors) summary(p *forum.Post) Summary {
+	return Summary{
+		ID: p.ID, Board: p.Board, Title: p.Title, Excerpt: p.Excerpt, URL: p.URL, Status: p.Status, Author: a.of(p.AuthorID),
+		Counters: countersOf(p), CreatedAt: p.CreatedAt, PublishedAt: p.PublishedAt, EditedAt: p.EditedAt, ActiveAt: p.ActiveAt,
+	}
+}
+
+func placeholder(c *forum.Comment) Comment {
+	return Comment{
+		ID: c.ID, PostID: c.PostID, ParentID: c.ParentID, Floor: c.Floor, Depth: c.Path.Depth(), Status: Placeholder,
+		LikeCount: c.LikeCount, ReplyCount: c.ReplyCount, CreatedAt: c.CreatedAt,
+	}
+}
+
+// whole shows a comment in any status. It is for its author and for moderators.
+func (a authors) whole(c *forum.Comment, html string) Comment {
+	shown := placeholder(c)
+	shown.Status, shown.Author, shown.BodyHTML, shown.EditedAt = c.Status, a.of(c.AuthorID), html, c.EditedAt
+	return shown
+}
+
+// public is the only way from a stored comment to a public page.
+func (a authors) public(c *store.Rendered) Comment {
+	if c.Status != forum.Published {
+		return placeholder(&c.Comment)
+	}
+	return a.whole(&c.Comment, c.HTML)
+}
+
+func (a authors) allPublic(rows []store.Rendered) []Comment {
+	shown := make([]Comment, len(rows))
+	for i := range rows {
+		shown[i] = a.public(&rows[i])
+	}
+	return shown
+}
+
+// show runs fn on a snapshot, then names the authors that it collected. It returns the post's version.
+func (s *Service) show(ctx context.Context, viewer forum.Actor, post forum.ID, fn func(*store.Snapshot, authors) error) (version int64, err error) {
+	named := authors{}
+	err = s.read(ctx, viewer, post, func(snap *store.Snapshot) error {
+		version = snap.Post().Version
+		return fn(snap, named)
+	})
+	if err != nil {
+		return 0, err
+	}
+	return version, s.name(ctx, named)
+}
