@@ -21,7 +21,7 @@ func (s *Service) Boards(ctx context.Context, paging Paging) (page List[Board], 
 		return page, err
 	}
 	boards, err := s.store.Boards(ctx, string(after.Path), paging.Limit+1)
-	boards, page.NextCursor = cut(boards, paging.Limit, list, func(b forum.Board) forum.Cursor { return forum.Cursor{Path: forum.Path(b.Slug)} })
+	boards, page.NextCursor = forum.Cut(boards, paging.Limit, list, func(b forum.Board) forum.Cursor { return forum.Cursor{Path: forum.Path(b.Slug)} })
 	page.Items = make([]Board, len(boards))
 	for i, b := range boards {
 		page.Items[i] = Board(b)
@@ -52,7 +52,7 @@ func (s *Service) OpenBoard(ctx context.Context, actor forum.Actor, slug string)
 // SaveBoard creates a board or changes its title, for an admin.
 func (s *Service) SaveBoard(ctx context.Context, actor forum.Actor, name, title string) (Board, error) {
 	if actor.Role != forum.RoleAdmin {
-		return Board{}, forbidden("an admin", "set up a board")
+		return Board{}, forum.OnlyBy("an admin", "set up a board")
 	}
 	slug, err := forum.BoardSlug(name)
 	if err != nil {

@@ -40,7 +40,7 @@ func (s *Service) Comments(ctx context.Context, viewer forum.Actor, post forum.I
 		if err != nil {
 			return err
 		}
-		rows, page.NextCursor = cut(rows, paging.Limit, list, func(c store.Rendered) forum.Cursor {
+		rows, page.NextCursor = forum.Cut(rows, paging.Limit, list, func(c store.Rendered) forum.Cursor {
 			if sort == forum.Top {
 				return forum.Cursor{Rank: c.LikeCount, Path: c.Path}
 			}
@@ -108,7 +108,7 @@ func (s *Service) Replies(ctx context.Context, viewer forum.Actor, post, comment
 			return forum.ErrNoComment
 		}
 		rows, err := snap.Replies(root.Path, after, paging.Limit+1)
-		rows, page.NextCursor = cut(rows, paging.Limit, list, func(c store.Rendered) forum.Cursor { return forum.Cursor{Path: c.Path} })
+		rows, page.NextCursor = forum.Cut(rows, paging.Limit, list, func(c store.Rendered) forum.Cursor { return forum.Cursor{Path: c.Path} })
 		page.Items = named.allPublic(rows)
 		return err
 	})

@@ -132,7 +132,7 @@ func (s *Service) EditComment(ctx context.Context, actor forum.Actor, post, id f
 		case err != nil:
 			return err
 		case c.AuthorID != actor.ID:
-			return forbidden("its author", "edit a comment")
+			return forum.OnlyBy("its author", "edit a comment")
 		case c.Status == forum.UserDeleted:
 			return forum.ErrNoComment
 		case !c.Stands():
@@ -161,7 +161,7 @@ func (s *Service) DeleteComment(ctx context.Context, actor forum.Actor, post, id
 		case c.AuthorID == actor.ID:
 			return tx.MoveComment(c, moveBy(actor, c.AuthorID, forum.UserDeleted, ""))
 		case !actor.Moderates():
-			return forbidden("its author or a moderator", "delete a comment")
+			return forum.OnlyBy("its author or a moderator", "delete a comment")
 		case c.Status == forum.UserDeleted:
 			return nil
 		}
@@ -172,7 +172,7 @@ func (s *Service) DeleteComment(ctx context.Context, actor forum.Actor, post, id
 // MoveComment is a moderator's change of a comment's status.
 func (s *Service) MoveComment(ctx context.Context, actor forum.Actor, post, id forum.ID, to forum.Status, reason string) (shown Comment, err error) {
 	if actor.SignedIn() && !actor.Moderates() {
-		return shown, forbidden("a moderator", "set a comment's status")
+		return shown, forum.OnlyBy("a moderator", "set a comment's status")
 	}
 	if err := forum.CheckLength("reason", reason, forum.MaxReasonLength); err != nil {
 		return shown, err

@@ -41,8 +41,12 @@ func FeedOf(board string) (forum.ID, error) {
 	return forum.BoardFeed(slug), err
 }
 
-// Posts lists the public posts of a feed.
-func (s *Service) Posts(ctx context.Context, feed forum.ID, sort forum.PostSort, paging Paging) (List[Summary], error) {
+// Posts lists the public posts of a board, or of the whole site when board is empty.
+func (s *Service) Posts(ctx context.Context, board string, sort forum.PostSort, paging Paging) (List[Summary], error) {
+	feed, err := FeedOf(board)
+	if err != nil {
+		return List[Summary]{}, err
+	}
 	return s.shelf(ctx, forum.Actor{}, feed, forum.Published, sort, paging)
 }
 
@@ -57,7 +61,10 @@ func (s *Service) OwnPosts(ctx context.Context, viewer forum.Actor, shelf forum.
 // WithheldPosts lists the site's posts on one shelf for a moderator, newest first.
 func (s *Service) WithheldPosts(ctx context.Context, viewer forum.Actor, shelf forum.Status, paging Paging) (List[Summary], error) {
 	if !viewer.Moderates() {
-		return List[Summary]{}, forbidden("a moderator", "list posts that are not public")
+		return List[Summary]{}, forum.OnlyBy("a moderator", "list posts that are not public")
+	}
+	if shelf == forum.Draft && viewer.Role != forum.RoleAdmin {
+		return List[Summary]{}, forum.OnlyBy("an admin", "list other users' drafts")
 	}
 	return s.shelf(ctx, viewer, forum.SiteFeed, shelf, forum.NewestPosts, paging)
 }
@@ -72,7 +79,7 @@ func (s *Service) shelf(ctx context.Context, viewer forum.Actor, feed forum.ID, 
 	if err != nil {
 		return page, err
 	}
-	places, page.NextCursor = cut(places, paging.Limit, list, func(place forum.Cursor) forum.Cursor { return place })
+	places, page.NextCursor = forum.Cut(places, paging.Limit, list, func(place forum.Cursor) forum.Cursor { return place })
 	ids := make([]forum.ID, len(places))
 	for i, place := range places {
 		ids[i] = place.ID

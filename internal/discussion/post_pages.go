@@ -34,8 +34,3 @@ func (s *Service) Counters(ctx context.Context, viewer forum.Actor, id forum.ID)
 	})
 	return counters, version, err
 }
-
-// Version returns a post's current version.
-func (s *Service) Version(ctx context.Context, id forum.ID) (int64, error) {
-	return s.store.PostVersion(ctx, id)
-}

@@ -109,7 +109,7 @@ func (s *Service) EditPost(ctx context.Context, actor forum.Actor, id forum.ID, 
 	}
 	return s.changePost(ctx, actor, id, func(tx *store.PostTx, post *forum.Post) error {
 		if actor.Toward(post.AuthorID)&(forum.Author|forum.Admin) == 0 {
-			return forbidden("its author or an admin", "edit a post")
+			return forum.OnlyBy("its author or an admin", "edit a post")
 		}
 		if post.Status == forum.Locked && !actor.Moderates() {
 			return post.CheckOpen()
@@ -141,7 +141,7 @@ func (s *Service) MovePost(ctx context.Context, actor forum.Actor, id forum.ID, 
 
 func movePost(tx *store.PostTx, move forum.Move) error {
 	if move.By == 0 {
-		return forbidden("its author or a moderator", "change a post's status")
+		return forum.OnlyBy("its author or a moderator", "change a post's status")
 	}
 	return tx.MovePost(move, tx.Now())
 }

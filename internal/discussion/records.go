@@ -45,7 +45,7 @@ func (s *Service) readRecord(ctx context.Context, viewer forum.Actor, post, subj
 			author, status = c.AuthorID, c.Status
 		}
 		if viewer.Toward(author) == 0 {
-			return forbidden("its author or a moderator", "read this")
+			return forum.OnlyBy("its author or a moderator", "read this")
 		}
 		return fn(snap, status)
 	})
@@ -86,7 +86,7 @@ func (s *Service) History(ctx context.Context, viewer forum.Actor, post, subject
 	if err != nil {
 		return page, err
 	}
-	moves, page.NextCursor = cut(moves, paging.Limit, list, func(e forum.LogEntry) forum.Cursor { return forum.Cursor{Rank: e.Seq} })
+	moves, page.NextCursor = forum.Cut(moves, paging.Limit, list, func(e forum.LogEntry) forum.Cursor { return forum.Cursor{Rank: e.Seq} })
 	operators := make([]forum.ID, len(moves))
 	for i, e := range moves {
 		operators[i] = e.Operator.ID

@@ -46,10 +46,6 @@ func New(db *store.Store, log *slog.Logger, settings Settings) *Service {
 // ErrSignIn refuses an anonymous actor.
 var ErrSignIn = forum.Refuse(forum.Unauthenticated, "sign_in_required", "this needs a signed-in user: send Authorization: Bearer with a token")
 
-func forbidden(who, what string) error {
-	return forum.Refuse(forum.Forbidden, "forbidden", "only %s may %s", who, what)
-}
-
 // read runs fn on a snapshot of a post that viewer may see. Any other post does not exist for them.
 func (s *Service) read(ctx context.Context, viewer forum.Actor, id forum.ID, fn func(*store.Snapshot) error) error {
 	return s.store.ReadPost(ctx, id, func(snap *store.Snapshot) error {

@@ -53,3 +53,12 @@ func ParseCursor(list, text string) (Cursor, error) {
 func cursorSum(list string, values []byte) uint32 {
 	return crc32.Update(crc32.ChecksumIEEE([]byte(list)), crc32.IEEETable, values)
 }
+
+// Cut takes rows that were read with a limit one above the page's, and returns the page and the
+// cursor that follows it.
+func Cut[T any](rows []T, limit int, list string, place func(T) Cursor) ([]T, string) {
+	if len(rows) <= limit {
+		return rows, ""
+	}
+	return rows[:limit], place(rows[limit-1]).Encode(list)
+}

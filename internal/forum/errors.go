@@ -34,6 +34,11 @@ func Refuse(kind ErrorKind, code, format string, args ...any) *Error {
 	return &Error{Kind: kind, Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
+// OnlyBy refuses an actor who is not among those that may do something.
+func OnlyBy(who, what string) error {
+	return Refuse(Forbidden, "forbidden", "only %s may %s", who, what)
+}
+
 // KindOf returns the kind of a refusal, or zero for any other error.
 func KindOf(err error) ErrorKind {
 	if refusal, ok := errors.AsType[*Error](err); ok {

@@ -32,6 +32,15 @@ func (tx *PostTx) loadComments(ids []forum.ID) error {
 	return err
 }
 
+// LoadLineage fetches the ancestors of many comments at once, ahead of replies to them.
+func (tx *PostTx) LoadLineage(comments []*forum.Comment) error {
+	var ancestors []forum.ID
+	for _, c := range comments {
+		ancestors = append(ancestors, c.Path.Ancestors()...)
+	}
+	return tx.loadComments(ancestors)
+}
+
 // Imported returns the comments that were imported from the given origins.
 func (tx *PostTx) Imported(origins []forum.Digest) (map[forum.Digest]*forum.Comment, error) {
 	found, err := holdComments(tx, tx.db.using("comments_origin"), "origin", origins)

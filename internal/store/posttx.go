@@ -73,7 +73,7 @@ func (s *Store) runPostJobs(db *session, jobs []*job) (*PostTx, error) {
 }
 
 func (tx *PostTx) prefetch(jobs []*job) error {
-	var comments, ancestors []forum.ID
+	var comments []forum.ID
 	var receipts, guards []forum.Digest
 	for _, j := range jobs {
 		comments = append(comments, j.needs.Comment)
@@ -83,12 +83,13 @@ func (tx *PostTx) prefetch(jobs []*job) error {
 	if err := tx.loadComments(comments); err != nil {
 		return err
 	}
+	var inTrees []*forum.Comment
 	for _, j := range jobs {
 		if held := tx.comments[j.needs.Comment]; held != nil && j.needs.Lineage {
-			ancestors = append(ancestors, held.Path.Ancestors()...)
+			inTrees = append(inTrees, &held.Comment)
 		}
 	}
-	if err := tx.loadComments(ancestors); err != nil {
+	if err := tx.LoadLineage(inTrees); err != nil {
 		return err
 	}
 	if err := tx.loadReceipts(receipts); err != nil {

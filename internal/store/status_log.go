@@ -31,6 +31,15 @@ func (tx *PostTx) MovedByPerson(subject forum.ID) (bool, error) {
 			return true, nil
 		}
 	}
-	_, found, err := one(tx.db, scanInt, `SELECT seq FROM status_log WHERE post_id = ? AND subject_id = ? AND operator_id <> 0 LIMIT 1`, tx.id, subject)
+	return movedByPerson(tx.db, tx.id, subject)
+}
+
+// MovedByPerson reports whether a user or moderator has ever moved the post or comment.
+func (snap *Snapshot) MovedByPerson(subject forum.ID) (bool, error) {
+	return movedByPerson(snap.db, snap.row.ID, subject)
+}
+
+func movedByPerson(db *session, post, subject forum.ID) (bool, error) {
+	_, found, err := one(db, scanInt, `SELECT seq FROM status_log WHERE post_id = ? AND subject_id = ? AND operator_id <> 0 LIMIT 1`, post, subject)
 	return found, err
 }

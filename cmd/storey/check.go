@@ -1,0 +1,72 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+
+	"github.com/storey/storey/internal/app"
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/store"
+	"github.com/storey/storey/internal/upkeep"
+)
+
+type checkCommand struct {
+	app.Storage `embed:""`
+
+	Repair  bool `xor:"mode" help:"Correct what differs, and retry parked events. It is safe beside a live server and can be stopped and rerun."`
+	History bool `xor:"mode" help:"Instead, list what the server's periodic checks found."`
+}
+
+func (c *checkCommand) Run(ctx context.Context, log *slog.Logger) (err error) {
+	site, err := app.Open(ctx, c.Storage, log, app.Hooks{})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, site.Close()) }()
+	checker := &upkeep.Checker{Store: site.Store}
+	if c.History {
+		return printHistory(ctx, checker)
+	}
+	run, err := checker.Check(ctx, upkeep.Options{Repair: c.Repair, Drifted: printDrift, Parked: func(d store.Delivery) {
+		fmt.Printf("post %s: %d events for %s are parked after: %s\n", d.Owner, d.Last-d.Done, d.Consumer, forum.OneLine(d.LastError))
+	}})
+	if err != nil {
+		return err
+	}
+	fmt.Printf("Checked %d posts and %d comments: ", run.Posts, run.Comments)
+	switch {
+	case run.Drifted == 0:
+		fmt.Println("all counts agree.")
+	case c.Repair:
+		fmt.Printf("%d repaired.\n", run.Drifted)
+	default:
+		fmt.Printf("%d wrong. Nothing was changed; --repair corrects them.\n", run.Drifted)
+		return errFindings
+	}
+	return nil
+}
+
+func printDrift(d forum.Drift) {
+	subject := "post " + d.Post.String()
+	if d.Comment != 0 {
+		subject += " comment " + d.Comment.String()
+	}
+	fmt.Printf("%s %s: stored %d, true %d, difference %+d\n", subject, d.Counter, d.Stored, d.True, d.Stored-d.True)
+}
+
+func printHistory(ctx context.Context, checker *upkeep.Checker) error {
+	runs, _, err := checker.History(ctx, "", 1000)
+	if err == nil && len(runs) == 0 {
+		fmt.Println("The server has not finished a periodic check yet.")
+	}
+	for _, run := range runs {
+		fmt.Printf("%s: %d posts, %d comments, %d wrong, %d parked\n", run.StartedAt, run.Posts, run.Comments, run.Drifted, run.Parked)
+		for _, drift := range run.Examples {
+			fmt.Print("  ")
+			printDrift(drift)
+		}
+	}
+	return err
+}

@@ -1,0 +1,51 @@
+// Storey is a self-hosted discussion engine: posts, nested comments and likes with exact counts.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/storey/storey/internal/app"
+)
+
+type commands struct {
+	Version kong.VersionFlag `env:"-" help:"Print the version."`
+
+	Serve  serveCommand  `cmd:"" help:"Migrate the database and serve the API."`
+	Import importCommand `cmd:"" help:"Import a WordPress export. Running it again duplicates nothing."`
+	Check  checkCommand  `cmd:"" help:"Recount everything and list what differs. Exits with 0 if all agrees, 1 if not and 2 if it could not run."`
+	Token  tokenCommand  `cmd:"" help:"Print a token for trying the API."`
+	Bench  benchCommand  `cmd:"" help:"Measure Storey against baselines, on a scratch database."`
+}
+
+// errFindings ends a command that has already said what is wrong.
+var errFindings = errors.New("the command found faults")
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	if len(os.Args) == 1 {
+		os.Args = append(os.Args, "--help")
+	}
+	command := kong.Parse(&commands{},
+		kong.Name("storey"),
+		kong.Description("A self-hosted discussion engine: posts, nested comments and likes with exact counts."),
+		kong.DefaultEnvars("STOREY"),
+		kong.Vars{"version": "storey " + app.Version()},
+		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.Bind(slog.New(slog.NewTextHandler(os.Stderr, nil))),
+	)
+	if err := command.Run(); errors.Is(err, errFindings) {
+		os.Exit(1)
+	} else if err != nil {
+		fmt.Fprintln(os.Stderr, "storey:", err)
+		os.Exit(2)
+	}
+}

@@ -1,0 +1,67 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/storey/storey/internal/discussion"
+	"github.com/storey/storey/internal/forum"
+)
+
+// access says whether a route takes anonymous requests. What a user may do is the use case's matter.
+type access bool
+
+const (
+	signedIn access = false
+	anyone   access = true
+
+	accessKey    = "access"
+	bearerScheme = "jwt"
+)
+
+func (a access) security() []map[string][]string {
+	required := []map[string][]string{{bearerScheme: {}}}
+	if a == anyone {
+		return append(required, map[string][]string{})
+	}
+	return required
+}
+
+type actorKey struct{}
+
+func actorOf(ctx context.Context) forum.Actor {
+	actor, _ := ctx.Value(actorKey{}).(forum.Actor)
+	return actor
+}
+
+var errNotBearer = forum.Refuse(forum.Unauthenticated, "invalid_token", "Authorization must be Bearer followed by a token")
+
+// authenticate refuses a bad token on public routes too: the caller expects to see their own writes.
+func (s *server) authenticate(ctx huma.Context, next func(huma.Context)) {
+	header, needs := ctx.Header("Authorization"), ctx.Operation().Metadata[accessKey]
+	if needs == nil || header == "" && needs == anyone {
+		next(ctx)
+		return
+	}
+	actor, err := s.actorFor(ctx.Context(), header)
+	if err != nil {
+		s.refuse(ctx, http.StatusInternalServerError, err)
+		return
+	}
+	ctx.SetHeader("Cache-Control", "private, no-cache")
+	next(huma.WithValue(ctx, actorKey{}, actor))
+}
+
+func (s *server) actorFor(ctx context.Context, authorization string) (forum.Actor, error) {
+	if authorization == "" {
+		return forum.Actor{}, discussion.ErrSignIn
+	}
+	scheme, token, _ := strings.Cut(authorization, " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return forum.Actor{}, errNotBearer
+	}
+	return s.Accounts.Authenticate(ctx, strings.TrimSpace(token))
+}

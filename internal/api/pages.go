@@ -1,0 +1,103 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"net/http"
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"github.com/storey/storey/internal/cache"
+	"github.com/storey/storey/internal/forum"
+)
+
+// sharedPage describes a route whose public answer is the same for everyone.
+type sharedPage[I, B any] struct {
+	key    func(*I) (cache.Key, error)
+	load   func(ctx context.Context, viewer forum.Actor, in *I) (body B, version int64, err error)
+	maxAge time.Duration
+	// served, when set, is told of each public answer.
+	served func(*I)
+}
+
+// handlePage registers a route that is answered from the page cache.
+func handlePage[I, B any](s *server, r route, p sharedPage[I, B]) {
+	r.access = anyone
+	op := r.operation()
+	schema := s.api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[B](), true, "")
+	op.Responses = map[string]*huma.Response{"200": {Content: map[string]*huma.MediaType{"application/json": {Schema: schema}}}}
+	encode := func(ctx context.Context, viewer forum.Actor, in *I) (*cache.Page, error) {
+		body, version, err := p.load(ctx, viewer, in)
+		if err != nil {
+			return nil, err
+		}
+		var encoded bytes.Buffer
+		err = huma.DefaultJSONFormat.Marshal(&encoded, body)
+		return cache.NewPage(encoded.Bytes(), version), err
+	}
+	huma.Register(s.api, op, func(ctx context.Context, in *I) (*huma.StreamResponse, error) {
+		key, err := p.key(in)
+		if err != nil {
+			return nil, err
+		}
+		key.View = r.id
+		viewer := actorOf(ctx)
+		page, err := s.Pages.Get(ctx, cache.Request{
+			Key: key, Current: viewer.SignedIn(), MaxAge: p.maxAge,
+			Load: func(ctx context.Context) (*cache.Page, error) { return encode(ctx, forum.Actor{}, in) },
+		})
+		if err == nil && p.served != nil {
+			p.served(in)
+		}
+		if viewer.SignedIn() && errors.Is(err, forum.ErrNoPost) { // it may be their draft; that is never cached
+			page, err = encode(ctx, viewer, in)
+		}
+		return &huma.StreamResponse{Body: func(ctx huma.Context) {
+			request, w := humago.Unwrap(ctx)
+			writePage(w, request, page, viewer.SignedIn())
+		}}, err
+	})
+}
+
+// Below this size, compression saves less than it costs.
+const minGzipBytes = 1024
+
+var (
+	jsonType      = []string{"application/json"}
+	varyOn        = []string{"Accept-Encoding, Authorization"}
+	sharedControl = []string{"public, max-age=0, s-maxage=1"}
+	gzipEncoding  = []string{"gzip"}
+)
+
+func writePage(w http.ResponseWriter, r *http.Request, page *cache.Page, private bool) {
+	header := w.Header()
+	header["Etag"], header["Vary"] = []string{page.ETag}, varyOn
+	if !private {
+		header["Cache-Control"] = sharedControl
+	}
+	if held := r.Header.Get("If-None-Match"); held == "*" || strings.Contains(held, strings.TrimPrefix(page.ETag, "W/")) {
+		w.WriteHeader(http.StatusNotModified)
+		return
+	}
+	body := page.Body
+	if len(body) >= minGzipBytes && acceptsGzip(r.Header.Get("Accept-Encoding")) {
+		body, header["Content-Encoding"] = page.Gzipped(), gzipEncoding
+	}
+	header["Content-Type"], header["Content-Length"] = jsonType, []string{strconv.Itoa(len(body))}
+	_, _ = w.Write(body) // it fails only when the client has gone
+}
+
+func acceptsGzip(header string) bool {
+	for coding := range strings.SplitSeq(header, ",") {
+		if name, weight, weighted := strings.Cut(coding, ";"); strings.EqualFold(strings.TrimSpace(name), "gzip") {
+			return !weighted || strings.ContainsAny(weight, "123456789")
+		}
+	}
+	return false
+}

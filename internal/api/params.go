@@ -1,0 +1,58 @@
+package api
+
+import (
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/storey/storey/internal/discussion"
+	"github.com/storey/storey/internal/forum"
+)
+
+// PostParam is the post in a path. huma reads only exported fields, so these types are exported.
+type PostParam struct {
+	PostText string `path:"post" doc:"A post's id"`
+	post     forum.ID
+}
+
+// Resolve implements huma.Resolver.
+func (p *PostParam) Resolve(huma.Context) []error { return pathID(&p.post, "post", p.PostText) }
+
+// CommentParam is the post and the comment in a path.
+type CommentParam struct {
+	PostText      string `path:"post" doc:"A post's id"`
+	CommentText   string `path:"comment" doc:"A comment's id"`
+	post, comment forum.ID
+}
+
+// Resolve implements huma.Resolver.
+func (p *CommentParam) Resolve(huma.Context) []error {
+	return append(pathID(&p.post, "post", p.PostText), pathID(&p.comment, "comment", p.CommentText)...)
+}
+
+func pathID(id *forum.ID, name, text string) []error {
+	var ok bool
+	if *id, ok = forum.ParseID(text); !ok {
+		return []error{forum.BadID(forum.NotFound, name, text)}
+	}
+	return nil
+}
+
+func inputID(name, text string) (forum.ID, error) {
+	id, ok := forum.ParseID(text)
+	if !ok && text != "" {
+		return 0, forum.BadID(forum.Invalid, name, text)
+	}
+	return id, nil
+}
+
+// PageParams choose a page of a list.
+type PageParams struct {
+	Limit  int    `query:"limit" minimum:"1" maximum:"100" default:"20"`
+	Cursor string `query:"cursor" doc:"The next_cursor of the page before"`
+}
+
+func (p PageParams) paging() discussion.Paging { return discussion.Paging(p) }
+
+// KeyParam makes a create safe to send again.
+type KeyParam struct {
+	IdempotencyKey string `header:"Idempotency-Key" doc:"Up to 255 bytes, remembered for 48 hours. The same key and payload get the first answer again"`
+}

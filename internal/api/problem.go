@@ -1,0 +1,117 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"github.com/storey/storey/internal/forum"
+)
+
+func init() {
+	// huma offers these only as package variables.
+	huma.NewError = newProblem
+	huma.DefaultArrayNullable = false
+}
+
+// Problem is an RFC 9457 error document.
+type Problem struct {
+	Type      string `json:"type" example:"about:blank"`
+	Title     string `json:"title"`
+	Status    int    `json:"status"`
+	Code      string `json:"code" doc:"Stable across releases; test this, not the detail"`
+	Detail    string `json:"detail"`
+	RequestID string `json:"request_id" doc:"Also in the X-Request-Id header and in the server's log"`
+
+	cause error
+}
+
+func (p *Problem) Error() string { return p.Detail }
+
+// GetStatus implements huma.StatusError.
+func (p *Problem) GetStatus() int { return p.Status }
+
+// ContentType implements huma.ContentTypeFilter.
+func (*Problem) ContentType(string) string { return "application/problem+json" }
+
+var statusOfKind = map[forum.ErrorKind]int{
+	forum.Malformed:       http.StatusBadRequest,
+	forum.Invalid:         http.StatusUnprocessableEntity,
+	forum.Unauthenticated: http.StatusUnauthorized,
+	forum.Forbidden:       http.StatusForbidden,
+	forum.NotFound:        http.StatusNotFound,
+	forum.Conflict:        http.StatusConflict,
+	forum.Unavailable:     http.StatusServiceUnavailable,
+}
+
+// newProblem is the one mapping from errors, ours and huma's, to HTTP.
+func newProblem(status int, message string, errs ...error) huma.StatusError {
+	p := &Problem{Type: "about:blank", Status: status, cause: errors.Join(errs...)}
+	if refusal, ok := errors.AsType[*forum.Error](p.cause); ok {
+		p.Status, p.Code, p.Detail = statusOfKind[refusal.Kind], refusal.Code, refusal.Message
+	} else {
+		p.explain(message, errs)
+	}
+	p.Title = http.StatusText(p.Status)
+	return p
+}
+
+func (p *Problem) explain(message string, errs []error) {
+	switch p.Status {
+	case http.StatusBadRequest:
+		p.Code, p.Detail = "malformed_json", "the request body must be a JSON object: "+cmp.Or(complaints(errs), message)
+	case http.StatusUnprocessableEntity:
+		p.Code, p.Detail = "invalid_request", complaints(errs)
+		if first, ok := errors.AsType[*huma.ErrorDetail](p.cause); ok && strings.HasPrefix(first.Location, "query.") {
+			p.Code = "invalid_" + strings.TrimPrefix(first.Location, "query.")
+		}
+	case http.StatusRequestEntityTooLarge:
+		p.Code, p.Detail = "request_too_large", fmt.Sprintf("the request body is over the limit of %d bytes", MaxRequestBytes)
+	case http.StatusUnsupportedMediaType:
+		p.Code, p.Detail = "unsupported_media_type", "send the body as JSON, with Content-Type: application/json"
+	case http.StatusRequestTimeout:
+		p.Code, p.Detail = "request_timeout", message
+	case http.StatusMethodNotAllowed:
+		p.Code, p.Detail = "method_not_allowed", message
+	default:
+		p.Code, p.Detail = "internal_error", "something failed in the server; its log has this request_id"
+	}
+}
+
+// complaints names the first few faults that validation found, without echoing the input.
+func complaints(errs []error) string {
+	var parts []string
+	for _, err := range errs[:min(len(errs), 5)] {
+		if detail, ok := errors.AsType[*huma.ErrorDetail](err); ok {
+			parts = append(parts, forum.Shorten(detail.Location+": "+detail.Message, 200))
+		}
+	}
+	return strings.Join(parts, "; ")
+}
+
+// finishProblem adds what needs the request, and logs the server's own failures.
+func (s *server) finishProblem(ctx huma.Context, _ string, body any) (any, error) {
+	p, ok := body.(*Problem)
+	if !ok {
+		return body, nil
+	}
+	r, w := humago.Unwrap(ctx)
+	p.RequestID = w.Header().Get(requestIDHeader)
+	w.Header().Set("Cache-Control", "no-store")
+	switch p.Status {
+	case http.StatusUnauthorized:
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	case http.StatusServiceUnavailable:
+		w.Header().Set("Retry-After", "1")
+	}
+	if p.Status >= http.StatusInternalServerError && !errors.Is(r.Context().Err(), context.Canceled) {
+		s.Log.Error("request failed", "request_id", p.RequestID, "method", r.Method, "path", r.URL.Path, "code", p.Code, "error", p.cause)
+	}
+	return p, nil
+}

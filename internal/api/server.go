@@ -1,0 +1,132 @@
+// Package api serves the use cases as JSON. It holds no rules and no SQL.
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"net/http"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+	"github.com/swaggest/swgui/v5emb"
+
+	"github.com/storey/storey/internal/account"
+	"github.com/storey/storey/internal/cache"
+	"github.com/storey/storey/internal/discussion"
+	"github.com/storey/storey/internal/upkeep"
+)
+
+const (
+	// Prefix starts the path of every versioned route.
+	Prefix = "/api/v1"
+	// MaxRequestBytes holds the longest post with every character escaped.
+	MaxRequestBytes = 2 << 20
+	bodyTimeout     = 30 * time.Second
+)
+
+// Services are what the routes call.
+type Services struct {
+	Accounts   *account.Service
+	Discussion *discussion.Service
+	Checker    *upkeep.Checker
+	Pages      *cache.Cache
+	Log        *slog.Logger
+	// Ready reports whether the node can serve.
+	Ready   func(context.Context) error
+	Version string
+}
+
+type server struct {
+	Services
+	mux *http.ServeMux
+	api huma.API
+}
+
+// New returns the handler of every route.
+func New(services Services) http.Handler {
+	s := &server{Services: services, mux: http.NewServeMux()}
+	s.api = humago.New(s.mux, s.config())
+	s.api.UseMiddleware(s.authenticate)
+	s.postRoutes()
+	s.commentRoutes()
+	s.likeRoutes()
+	s.siteRoutes()
+	s.mux.Handle("GET /docs/", v5emb.New("Storey API", "/openapi.json", "/docs/"))
+	s.mux.Handle("GET /{$}", http.RedirectHandler("/docs/", http.StatusFound))
+	s.mux.HandleFunc("/", s.noRoute)
+	return s
+}
+
+func (s *server) config() huma.Config {
+	config := huma.DefaultConfig("Storey", s.Version)
+	config.Info.Description = "Posts, nested comments and likes with exact counts. " +
+		"To try a route that needs a user, run `storey token` and paste the result under Authorize."
+	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil // the defaults load from a CDN and add $schema fields
+	config.Transformers = []huma.Transformer{s.finishProblem}
+	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
+		bearerScheme: {Type: "http", Scheme: "bearer", BearerFormat: "JWT"},
+	}
+	strict := huma.Format{Marshal: huma.DefaultJSONFormat.Marshal, Unmarshal: unmarshalUTF8}
+	config.Formats = map[string]huma.Format{"application/json": strict, "json": strict}
+	return config
+}
+
+// unmarshalUTF8 refuses what encoding/json would silently replace.
+func unmarshalUTF8(data []byte, v any) error {
+	if !utf8.Valid(data) {
+		return errors.New("it is not UTF-8")
+	}
+	return json.Unmarshal(data, v)
+}
+
+// route describes an operation. The pattern is a method and a path under Prefix.
+type route struct {
+	id, tag, pattern, summary string
+	access                    access
+	status                    int
+}
+
+func (r route) operation() huma.Operation {
+	method, path, _ := strings.Cut(r.pattern, " ")
+	return huma.Operation{
+		OperationID: r.id, Method: method, Path: Prefix + path, Summary: r.summary, Tags: []string{r.tag},
+		DefaultStatus: r.status, Security: r.access.security(), Metadata: map[string]any{accessKey: r.access},
+		MaxBodyBytes: MaxRequestBytes, BodyReadTimeout: bodyTimeout,
+	}
+}
+
+// answer is a JSON body.
+type answer[B any] struct{ Body B }
+
+// handle registers a route that answers with JSON for one viewer.
+func handle[I, B any](s *server, r route, fn func(context.Context, *I) (B, error)) {
+	huma.Register(s.api, r.operation(), func(ctx context.Context, in *I) (*answer[B], error) {
+		body, err := fn(ctx, in)
+		return &answer[B]{body}, err
+	})
+}
+
+// handleEmpty registers a route that answers 204.
+func handleEmpty[I any](s *server, r route, fn func(context.Context, *I) error) {
+	huma.Register(s.api, r.operation(), func(ctx context.Context, in *I) (*struct{}, error) { return nil, fn(ctx, in) })
+}
+
+// created is the answer to a create.
+type created[B any] struct {
+	Location string `header:"Location"`
+	Replayed string `header:"Idempotent-Replayed" doc:"true when this is the answer to an earlier request with the same key"`
+	Body     B
+}
+
+func createdAt[B any](path string, body B, replayed bool) *created[B] {
+	out := &created[B]{Location: Prefix + path, Body: body}
+	if replayed {
+		out.Replayed = "true"
+	}
+	return out
+}

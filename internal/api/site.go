@@ -1,0 +1,71 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/storey/storey/internal/cache"
+	"github.com/storey/storey/internal/discussion"
+	"github.com/storey/storey/internal/forum"
+)
+
+type me struct {
+	ID   forum.ID   `json:"id"`
+	Name string     `json:"name"`
+	Role forum.Role `json:"role" enum:"user,moderator,admin"`
+}
+
+type boardSettings struct {
+	Title string `json:"title"`
+}
+
+type health struct {
+	Status string `json:"status" enum:"ok"`
+}
+
+func (s *server) siteRoutes() {
+	const tag = "Site"
+	d := s.Discussion
+
+	handle(s, route{id: "get-me", tag: tag, pattern: "GET /me", summary: "Read the account that your token stands for"},
+		func(ctx context.Context, _ *struct{}) (me, error) {
+			actor := actorOf(ctx)
+			return me{ID: actor.ID, Name: actor.Name, Role: actor.Role}, nil
+		})
+
+	handlePage(s, route{id: "list-boards", tag: tag, pattern: "GET /boards", summary: "List the boards"},
+		sharedPage[PageParams, discussion.List[discussion.Board]]{
+			key: func(in *PageParams) (cache.Key, error) {
+				return cache.Key{Scope: cache.Feeds, Limit: in.Limit, Cursor: in.Cursor}, nil
+			},
+			load: func(ctx context.Context, _ forum.Actor, in *PageParams) (discussion.List[discussion.Board], int64, error) {
+				page, err := d.Boards(ctx, in.paging())
+				return page, 0, err
+			},
+		})
+
+	handle(s, route{id: "save-board", tag: tag, pattern: "PUT /boards/{board}", summary: "Create a board or change its title (admins)"},
+		func(ctx context.Context, in *struct {
+			Board string `path:"board" doc:"Its slug"`
+			Body  boardSettings
+		}) (discussion.Board, error) {
+			return d.SaveBoard(ctx, actorOf(ctx), in.Board, in.Body.Title)
+		})
+
+	handle(s, route{id: "list-checks", tag: tag, pattern: "GET /admin/checks", summary: "List what the periodic recounts found, newest first (admins)"},
+		func(ctx context.Context, in *PageParams) (page discussion.List[forum.CheckRun], err error) {
+			page.Items, page.NextCursor, err = s.Checker.HistoryFor(ctx, actorOf(ctx), in.Cursor, in.Limit)
+			return page, err
+		})
+
+	probe := func(id, summary string, check func(context.Context) error) {
+		op := huma.Operation{OperationID: id, Method: http.MethodGet, Path: "/" + id, Summary: summary, Tags: []string{tag}}
+		huma.Register(s.api, op, func(ctx context.Context, _ *struct{}) (*answer[health], error) {
+			return &answer[health]{health{Status: "ok"}}, check(ctx)
+		})
+	}
+	probe("healthz", "Is the process alive?", func(context.Context) error { return nil })
+	probe("readyz", "Can it serve?", s.Ready)
+}

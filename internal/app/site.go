@@ -1,0 +1,91 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/storey/storey/internal/discussion"
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/outbox"
+	"github.com/storey/storey/internal/store"
+)
+
+// Site is an open database, for a command or for the server.
+type Site struct {
+	Store  *store.Store
+	Outbox *outbox.Worker
+
+	log     *slog.Logger
+	lease   *store.Lease
+	ctx     context.Context // of the background work
+	stop    context.CancelFunc
+	running sync.WaitGroup
+}
+
+// Hooks let a caller watch the store.
+type Hooks struct {
+	Changed func(store.Change)
+	Trace   func(query string, args []any)
+}
+
+// Open opens a site and brings its schema up to date.
+func Open(ctx context.Context, storage Storage, log *slog.Logger, hooks Hooks) (*Site, error) {
+	db, err := store.Open(ctx, store.Options{
+		Dir: storage.Data, Consumers: []string{forum.FeedConsumer}, Changed: hooks.Changed, Trace: hooks.Trace,
+	})
+	if err != nil {
+		return nil, err
+	}
+	site := &Site{Store: db, log: log, Outbox: &outbox.Worker{
+		Store: db, Log: log, Policy: outbox.DefaultPolicy, Consumers: []outbox.Consumer{discussion.FeedKeeper(db)},
+	}}
+	site.ctx, site.stop = context.WithCancel(context.WithoutCancel(ctx))
+	return site, nil
+}
+
+// LeaseNode takes a node number and keeps it until Close, so that the site can create things.
+func (s *Site) LeaseNode(ctx context.Context) error {
+	lease, err := s.Store.LeaseNode(ctx)
+	if err != nil {
+		return err
+	}
+	s.lease = lease
+	s.every(time.Second, "renew the node's lease", lease.Renew)
+	return nil
+}
+
+// background runs fn until Close, which waits for it.
+func (s *Site) background(fn func(context.Context)) { s.running.Go(func() { fn(s.ctx) }) }
+
+func (s *Site) every(interval time.Duration, what string, fn func(context.Context) error) {
+	s.background(func(ctx context.Context) {
+		ticker := time.NewTicker(interval)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-ticker.C:
+			}
+			if err := fn(ctx); err != nil && ctx.Err() == nil {
+				s.log.Error(what, "error", err)
+			}
+		}
+	})
+}
+
+// Close stops the background work, gives up the node number and closes the database.
+func (s *Site) Close() error {
+	s.stop()
+	s.running.Wait()
+	var err error
+	if s.lease != nil {
+		ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+		defer cancel()
+		err = s.lease.Release(ctx)
+	}
+	return errors.Join(err, s.Store.Close())
+}
