@@ -1,3 +1,21 @@
 package main
 
-type benchCommand struct{}
+import (
+	"context"
+	"os"
+
+	"github.com/storey/storey/internal/bench"
+)
+
+type benchCommand struct {
+	bench.Options `embed:""`
+}
+
+func (c *benchCommand) Run(ctx context.Context) error {
+	c.Out = os.Stdout
+	return bench.Run(ctx, c.Options)
+}
+
+type bareCommand struct{}
+
+func (bareCommand) Run(ctx context.Context) error { return bench.ServeBare(ctx, os.Stdin, os.Stdout) }

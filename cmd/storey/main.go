@@ -23,6 +23,8 @@ type commands struct {
 	Check  checkCommand  `cmd:"" help:"Recount everything and list what differs. Exits with 0 if all agrees, 1 if not and 2 if it could not run."`
 	Token  tokenCommand  `cmd:"" help:"Print a token for trying the API."`
 	Bench  benchCommand  `cmd:"" help:"Measure Storey against baselines, on a scratch database."`
+
+	BareServer bareCommand `cmd:"" hidden:""`
 }
 
 // errFindings ends a command that has already said what is wrong.

@@ -41,7 +41,7 @@ func Read(ctx context.Context, name string, options ReadOptions) (*Plan, error) 
 	if err != nil {
 		return nil, err
 	}
-	plan := &Plan{spool: spool, byOrigin: map[forum.Digest]*thread{}, report: newReport()}
+	plan := &Plan{spool: spool, seen: map[forum.Digest]bool{}, report: newReport()}
 	if err := plan.read(ctx, name, options); err != nil {
 		return nil, errors.Join(err, plan.Close())
 	}

@@ -2,7 +2,6 @@ package transfer
 
 import (
 	"context"
-	"errors"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -56,12 +55,22 @@ func Load(ctx context.Context, db *store.Store, plan *Plan, options LoadOptions)
 	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(postsAtOnce)
 	for _, t := range plan.threads {
-		if running.Err() == nil {
+		if !t.repeat && running.Err() == nil {
 			group.Go(func() error { return l.loadThread(running, t) })
 		}
 	}
 	if err := group.Wait(); err != nil {
 		return nil, err
+	}
+	// A later copy of a post is like a later import of it.
+	for _, t := range plan.threads {
+		if t.repeat && l.DryRun {
+			l.tell(1+len(t.comments), func(r *Report) { r.skipThread(t, skipRepeated) })
+		} else if t.repeat {
+			if err := l.loadThread(ctx, t); err != nil {
+				return nil, err
+			}
+		}
 	}
 	return l.report, ctx.Err()
 }
@@ -76,9 +85,7 @@ func (l *loader) tell(records int, change func(*Report)) {
 
 func (l *loader) loadThread(ctx context.Context, t *thread) error {
 	post, err := l.loadPost(ctx, t)
-	if errors.Is(err, errOtherPost) {
-		return nil
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
 	// The next batch is read and sanitised while this one is written.

@@ -3,13 +3,12 @@ package transfer
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/storey/storey/internal/forum"
 	"github.com/storey/storey/internal/markup"
 	"github.com/storey/storey/internal/store"
 )
-
-var errOtherPost = forum.Refuse(forum.Conflict, "other_post", "its id belongs to another post")
 
 // verdict is what an import does with a record.
 type verdict int
@@ -41,32 +40,64 @@ func (l *loader) loadPost(ctx context.Context, t *thread) (forum.ID, error) {
 	if l.DryRun {
 		write = l.previewPost
 	}
-	id, v, err := write(ctx, it)
-	if errors.Is(err, errOtherPost) {
-		l.tell(1+len(t.comments), func(r *Report) {
-			r.skipThread(t, errOtherPost.Message)
-			r.note(noteOtherPost, it.Where)
-		})
-	} else if err == nil {
-		l.tell(1, func(r *Report) { r.Posts.count(v, it.Status) })
+	other, err := l.idTaken(ctx, t, it)
+	if err != nil {
+		return 0, err
 	}
+	if other {
+		it.Origin = forum.DigestOf(string(it.Origin[:]), it.CreatedAt.String())
+	}
+	id, v, err := write(ctx, it)
+	l.tell(1, func(r *Report) {
+		if r.Posts.count(v, it.Status); other && v == add {
+			r.note(noteOtherPost, it.Where)
+		}
+	})
 	return id, err
 }
 
-func (l *loader) previewPost(ctx context.Context, it *item) (forum.ID, verdict, error) {
-	ids, err := l.store.LookUpNames(ctx, []forum.Digest{it.Origin})
-	if err != nil {
-		return 0, add, err
+// readImported runs fn on the post that an earlier import made from origin, if there is one.
+func (l *loader) readImported(ctx context.Context, origin forum.Digest, fn func(*store.Snapshot) error) error {
+	ids, err := l.store.LookUpNames(ctx, []forum.Digest{origin})
+	if err != nil || ids[origin] == 0 {
+		return err
 	}
-	v := add
-	err = l.store.ReadPost(ctx, ids[it.Origin], func(snap *store.Snapshot) (err error) {
+	if err := l.store.ReadPost(ctx, ids[origin], fn); !errors.Is(err, forum.ErrNoPost) {
+		return err
+	}
+	return nil
+}
+
+// idTaken reports whether the post's site and id belong to a different post, as when two sites were
+// both exported from localhost. A shared date, text or comment shows that it is the same one.
+func (l *loader) idTaken(ctx context.Context, t *thread, it *item) (taken bool, err error) {
+	err = l.readImported(ctx, it.Origin, func(snap *store.Snapshot) error {
+		post := snap.Post()
+		if post.PublishedAt == 0 || it.Status == forum.Draft || post.PublishedAt == it.CreatedAt || post.CreatedAt == it.CreatedAt {
+			return nil
+		}
+		if body, err := snap.Body(); err != nil || body.Source == it.Body {
+			return err
+		}
+		oldest := t.comments[:min(len(t.comments), batchComments)]
+		origins := make([]forum.Digest, len(oldest))
+		for i, e := range oldest {
+			origins[i] = e.origin
+		}
+		known, err := snap.Imported(origins)
+		taken = !slices.ContainsFunc(oldest, func(e entry) bool { return known[e.origin] != nil && known[e.origin].CreatedAt == e.createdAt })
+		return err
+	})
+	return taken, err
+}
+
+func (l *loader) previewPost(ctx context.Context, it *item) (id forum.ID, v verdict, err error) {
+	err = l.readImported(ctx, it.Origin, func(snap *store.Snapshot) (err error) {
+		id = snap.Post().ID
 		v, err = judgePost(snap, snap.Post(), it)
 		return err
 	})
-	if errors.Is(err, forum.ErrNoPost) {
-		return 0, add, nil
-	}
-	return ids[it.Origin], v, err
+	return id, v, err
 }
 
 func (l *loader) writePost(ctx context.Context, it *item) (id forum.ID, v verdict, err error) {
@@ -95,12 +126,6 @@ func (l *loader) writePost(ctx context.Context, it *item) (id forum.ID, v verdic
 }
 
 func judgePost(have stored, existing *forum.Post, it *item) (verdict, error) {
-	// Two sites that were both exported from "localhost" share ids. Their comments must not be mixed.
-	incoming := forum.Post{Status: it.Status}
-	if incoming.Public() && existing.PublishedAt != 0 && existing.EditedAt == 0 &&
-		existing.Title != it.Title && existing.PublishedAt != it.CreatedAt && existing.CreatedAt != it.CreatedAt {
-		return keep, errOtherPost
-	}
 	if moved, err := movedOn(have, forum.PostMoves, existing.ID, existing.Status, it.Status); err != nil || !moved {
 		return keep, err
 	}

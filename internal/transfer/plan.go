@@ -11,10 +11,10 @@ import (
 
 // Plan is an input that has been read whole and found sound.
 type Plan struct {
-	spool    *spool
-	threads  []*thread
-	byOrigin map[forum.Digest]*thread
-	report   *Report
+	spool   *spool
+	threads []*thread
+	seen    map[forum.Digest]bool
+	report  *Report
 }
 
 // entry is all that stays in memory of a record.
@@ -30,6 +30,8 @@ type entry struct {
 type thread struct {
 	post     entry
 	comments []entry
+	// repeat means that an earlier thread has the same origin, as in a folder of old and new exports.
+	repeat bool
 }
 
 // Close deletes the plan's temporary file.
@@ -60,13 +62,8 @@ func (p *Plan) addComment(t *thread, r *record) error {
 	return err
 }
 
-// addPost completes a thread. A post that the input repeats gets the comments of every copy.
+// addPost completes a thread.
 func (p *Plan) addPost(t *thread, r *record) (err error) {
-	if first := p.byOrigin[r.Origin]; first != nil {
-		p.report.Posts.skip(skipRepeated, 1)
-		first.comments = append(first.comments, t.comments...)
-		return nil
-	}
 	if utf8.RuneCountInString(r.Body) > forum.MaxImportedPost {
 		p.report.skipThread(t, fmt.Sprintf("longer than %d characters", forum.MaxImportedPost))
 		p.report.note(noteTooLong, r.Where)
@@ -77,7 +74,8 @@ func (p *Plan) addPost(t *thread, r *record) (err error) {
 		p.report.note(noteUndatedPost, r.Where)
 	}
 	t.post, err = p.keep(r)
-	p.threads, p.byOrigin[r.Origin] = append(p.threads, t), t
+	t.repeat, p.seen[r.Origin] = p.seen[r.Origin], true
+	p.threads = append(p.threads, t)
 	return err
 }
 

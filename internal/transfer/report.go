@@ -41,7 +41,7 @@ const (
 	noteUndatedPost = "post without a date, so dated now"
 	noteOrphan      = "reply whose parent is missing, so now top-level"
 	noteTooDeep     = "reply nested too deeply, so placed at the greatest depth"
-	noteOtherPost   = "another post was imported earlier under the same site and id; if this is another site, name it with --source"
+	noteOtherPost   = "same site and id as an earlier post but another date, text and comments, so kept apart from it"
 )
 
 func newReport() *Report {

@@ -1,0 +1,126 @@
+// Package bench measures Storey over HTTP on loopback, each time beside a baseline in the same run.
+package bench
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"sync"
+	"time"
+)
+
+const clients = 64
+
+// Options say what to measure.
+type Options struct {
+	Data     string        `default:"./data" placeholder:"DIR" help:"The scratch site goes in a new folder inside this one, so that it uses the same disk, and is then deleted (default: ${default})."`
+	Comments int           `default:"100000" help:"Comments on the big post, from 2,000."`
+	Round    time.Duration `default:"2s" help:"Length of one round."`
+	Rounds   int           `default:"5" help:"Rounds of Storey and of its baseline, taken in turn."`
+	Only     []string      `enum:"import,uncached,page,busy,likes,write" help:"Run only some of: ${enum}."`
+
+	Out io.Writer `kong:"-"`
+}
+
+// Validate refuses options that would measure nothing.
+func (o *Options) Validate() error {
+	if o.Comments < 2000 || o.Rounds < 1 || o.Round <= 0 {
+		return errors.New("--comments must be 2000 or more, and --round and --rounds above zero")
+	}
+	return nil
+}
+
+type bench struct {
+	Options
+	dir     string
+	storage []string // the flags that name the scratch site
+	secret  string
+}
+
+// Run fills a scratch site and measures it. It fails if any answer was wrong.
+func Run(ctx context.Context, options Options) error {
+	if err := os.MkdirAll(options.Data, 0o700); err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp(options.Data, "bench-*")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	b := &bench{Options: options, dir: dir, storage: []string{"--data", filepath.Join(dir, "site")}, secret: rand.Text() + rand.Text()}
+	fmt.Fprintf(b.Out, "%d cores, shared with %d clients. The big post has %d comments of %d characters, %d%% of them replies.\n\n",
+		runtime.NumCPU(), clients, b.Comments, commentLength, replyPercent)
+
+	filled, err := b.fill(ctx, b.storage, commentLength)
+	if err != nil {
+		return err
+	}
+	b.printImport("Import", filled)
+	s := &site{}
+	if s.server, err = b.serve(ctx, b.storage); err != nil {
+		return err
+	}
+	defer s.stop()
+	if err := b.explore(s); err != nil {
+		return err
+	}
+	for _, scenario := range scenarios {
+		if b.chosen(scenario.name) {
+			if err := scenario.run(b, ctx, s); err != nil {
+				return fmt.Errorf("%s: %w", scenario.name, err)
+			}
+		}
+	}
+	return b.verify(ctx, s, b.storage)
+}
+
+func (b *bench) printImport(title string, result imported) {
+	fmt.Fprintf(b.Out, "%s: %.0f comments a second", title, float64(result.comments)/result.elapsed.Seconds())
+	if result.peakMemory > 0 {
+		fmt.Fprintf(b.Out, ", %d MiB at most", result.peakMemory>>20)
+	}
+	fmt.Fprint(b.Out, "\n\n")
+}
+
+// comparison is a load on Storey and the load that it is measured against.
+type comparison struct {
+	title, baselineName string
+	subject, baseline   *load
+	// beside runs with the subject only.
+	beside *load
+}
+
+// compare takes the two in turn, so that a change in the machine's speed falls on both.
+func (b *bench) compare(ctx context.Context, c comparison) error {
+	var subject, baseline, beside sample
+	for range b.Rounds {
+		baseline.add(c.baseline.run(ctx, b.Round))
+		var running sync.WaitGroup
+		if c.beside != nil {
+			running.Go(func() { beside.add(c.beside.run(ctx, b.Round)) })
+		}
+		subject.add(c.subject.run(ctx, b.Round))
+		running.Wait()
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	fmt.Fprintf(b.Out, "%s: %.2f of the baseline's rate\n", c.title, subject.rate()/baseline.rate())
+	b.printSample("Storey", &subject)
+	if c.beside != nil {
+		b.printSample("the writes meanwhile", &beside)
+	}
+	b.printSample(c.baselineName, &baseline)
+	fmt.Fprintln(b.Out)
+	return errors.Join(subject.firstError, baseline.firstError, beside.firstError)
+}
+
+func (b *bench) printSample(name string, s *sample) {
+	millis := func(p float64) float64 { return s.percentile(p).Seconds() * 1000 }
+	fmt.Fprintf(b.Out, "  %-30s %8.0f/s   p50 %7.2f ms   p99 %7.2f ms   %d errors\n", name, s.rate(), millis(0.5), millis(0.99), s.errors)
+}

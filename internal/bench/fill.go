@@ -1,0 +1,116 @@
+package bench
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/transfer"
+)
+
+const (
+	commentLength = 150
+	replyPercent  = 30
+	smallPost     = 200 // comments
+	importAuthors = 5000
+)
+
+var words = strings.Fields(`the a of to and that this with for not but thread floor reply count page index cache query shard
+	measured agree because thanks example version server reader wrong simple faster release question answer`)
+
+// text returns seeded prose of the given length that differs for each n.
+func text(n, length int) string {
+	random := rand.New(rand.NewPCG(uint64(n), 0))
+	prose := fmt.Appendf(make([]byte, 0, length+16), "No. %d", n)
+	for len(prose) < length {
+		prose = append(append(prose, ' '), words[random.IntN(len(words))]...)
+	}
+	return string(prose[:length-1]) + "."
+}
+
+// writeExport writes a WordPress export with one post for each size. The first is the newest.
+func writeExport(path string, length int, sizes ...int) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	out, random := bufio.NewWriter(file), rand.New(rand.NewPCG(1, 2))
+	fmt.Fprintln(out, `<rss xmlns:wp="http://wordpress.org/export/1.2/" xmlns:content="http://purl.org/rss/1.0/modules/content/">
+<channel><link>https://bench.example</link>`)
+	for post, size := range sizes {
+		posted := time.Date(2024, time.Month(12-post), 1, 0, 0, 0, 0, time.UTC)
+		fmt.Fprintf(out, "<item><title>Post %d</title><wp:post_id>%[1]d</wp:post_id><wp:status>publish</wp:status>"+
+			"<wp:post_date_gmt>%s</wp:post_date_gmt><content:encoded>%s</content:encoded>\n", post+1, posted.Format(time.DateTime), text(post, 2000))
+		for id := 1; id <= size; id++ {
+			parent := 0
+			if id > 1 && random.IntN(100) < replyPercent {
+				parent = id - 1 - random.IntN(min(id-1, 30))
+			}
+			fmt.Fprintf(out, commentXML, id, random.IntN(importAuthors), posted.Add(time.Duration(id)*time.Second).Format(time.DateTime), text(id, length), parent)
+		}
+		fmt.Fprintln(out, "</item>")
+	}
+	fmt.Fprintln(out, "</channel></rss>")
+	return errors.Join(out.Flush(), file.Close())
+}
+
+// commentXML has every element that WordPress writes, since each costs time to parse.
+const commentXML = `<wp:comment>
+	<wp:comment_id>%[1]d</wp:comment_id>
+	<wp:comment_author><![CDATA[Reader %[2]d]]></wp:comment_author>
+	<wp:comment_author_email>reader%[2]d@example.com</wp:comment_author_email>
+	<wp:comment_author_url></wp:comment_author_url>
+	<wp:comment_author_IP>192.0.2.1</wp:comment_author_IP>
+	<wp:comment_date>%[3]s</wp:comment_date>
+	<wp:comment_date_gmt>%[3]s</wp:comment_date_gmt>
+	<wp:comment_content><![CDATA[%[4]s]]></wp:comment_content>
+	<wp:comment_approved>1</wp:comment_approved>
+	<wp:comment_type></wp:comment_type>
+	<wp:comment_parent>%[5]d</wp:comment_parent>
+	<wp:comment_user_id>0</wp:comment_user_id>
+</wp:comment>
+`
+
+// imported is how one run of the import command went.
+type imported struct {
+	comments   int
+	elapsed    time.Duration
+	peakMemory int64
+}
+
+// fill imports a big post and a small one into the site that storage names.
+func (b *bench) fill(ctx context.Context, storage []string, length int) (imported, error) {
+	path := filepath.Join(b.dir, "export.xml")
+	if err := writeExport(path, length, b.Comments, smallPost); err != nil {
+		return imported{}, err
+	}
+	defer os.Remove(path)
+	cmd, err := command(ctx, append([]string{"import", "--json", path}, storage...)...)
+	if err != nil {
+		return imported{}, err
+	}
+	var complaints strings.Builder
+	cmd.Stderr = &complaints
+	began := time.Now()
+	out, err := cmd.Output()
+	if err != nil {
+		return imported{}, fmt.Errorf("import: %w: %s", err, &complaints)
+	}
+	result := imported{comments: b.Comments + smallPost, elapsed: time.Since(began), peakMemory: peakMemory(cmd.ProcessState)}
+	var report transfer.Report
+	if err := json.Unmarshal(out, &report); err != nil {
+		return result, err
+	}
+	if got := report.Comments.Imported[forum.Published]; got != result.comments {
+		return result, fmt.Errorf("the import published %d comments of %d", got, result.comments)
+	}
+	return result, nil
+}

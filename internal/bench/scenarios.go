@@ -1,0 +1,103 @@
+package bench
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/store"
+)
+
+// scenario is one measurement. They run in this order, with those that add most to the post last.
+type scenario struct {
+	name string
+	run  func(*bench, context.Context, *site) error
+}
+
+var scenarios = []scenario{
+	{"import", (*bench).longImport},
+	{"uncached", (*bench).uncached},
+	{"page", func(b *bench, ctx context.Context, s *site) error {
+		return b.cachedPages(ctx, s, comparison{title: "First page"}, 1, forum.Newest)
+	}},
+	{"busy", func(b *bench, ctx context.Context, s *site) error {
+		return b.cachedPages(ctx, s, comparison{title: "First page under 50 comments a second", beside: s.commenting(50)}, 1, forum.Newest)
+	}},
+	{"likes", func(b *bench, ctx context.Context, s *site) error {
+		c := comparison{title: "Five pages in three sorts under 1,000 likes a second", beside: s.liking(1000)}
+		return b.cachedPages(ctx, s, c, 5, forum.Newest, forum.Oldest, forum.Top)
+	}},
+	{"write", (*bench).writes},
+}
+
+func (b *bench) cachedPages(ctx context.Context, s *site, c comparison, count int, sorts ...forum.CommentSort) error {
+	var all []string
+	byPath := map[string][]byte{}
+	for _, sort := range sorts {
+		paths, bodies, err := s.pages(s.big, sort, "", count)
+		if err != nil {
+			return err
+		}
+		for i, path := range paths {
+			all, byPath[path] = append(all, path), bodies[i]
+		}
+	}
+	input, err := json.Marshal(byPath)
+	if err != nil {
+		return err
+	}
+	bare, err := startServer(ctx, input, BareCommand)
+	if err != nil {
+		return err
+	}
+	defer bare.stop()
+	c.subject, c.baseline, c.baselineName = reading(s.address, clients, all), reading(bare.address, clients, all), "bare net/http, same bytes"
+	return b.compare(ctx, c)
+}
+
+func (b *bench) uncached(ctx context.Context, s *site) error {
+	cold, err := b.serve(ctx, b.storage, "--cache-mb=0")
+	if err != nil {
+		return err
+	}
+	defer cold.stop()
+	deep, _, err := s.pages(s.big, forum.Oldest, s.deepCursor, 5)
+	if err != nil {
+		return err
+	}
+	shallow, _, err := s.pages(s.small, forum.Oldest, "", 5)
+	if err != nil {
+		return err
+	}
+	return b.compare(ctx, comparison{
+		title:   fmt.Sprintf("Uncached pages at comment %d, one client", b.Comments*9/10),
+		subject: reading(cold.address, 1, deep), baseline: reading(cold.address, 1, shallow), baselineName: "those of a 200-comment post",
+	})
+}
+
+func (b *bench) writes(ctx context.Context, s *site) error {
+	lone, err := store.LoneCommits(ctx, b.dir)
+	if err != nil {
+		return err
+	}
+	defer lone.Close()
+	row := text(0, commentLength)
+	return b.compare(ctx, comparison{
+		title: "Durable comments on the big post", subject: s.commenting(0), baselineName: "lone one-row SQLite commits",
+		baseline: &load{clients: 1, work: func(*client, int) error { return lone.Write(ctx, row) }},
+	})
+}
+
+// longImport shows whether memory grows with the text.
+func (b *bench) longImport(ctx context.Context, _ *site) error {
+	result, err := b.fill(ctx, []string{"--data", filepath.Join(b.dir, "long")}, 10*commentLength)
+	if err == nil {
+		b.printImport("Import with ten times the text", result)
+	}
+	return err
+}
+
+func (b *bench) chosen(name string) bool { return len(b.Only) == 0 || slices.Contains(b.Only, name) }

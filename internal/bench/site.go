@@ -1,0 +1,179 @@
+package bench
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"github.com/storey/storey/internal/account"
+	"github.com/storey/storey/internal/api"
+	"github.com/storey/storey/internal/discussion"
+	"github.com/storey/storey/internal/forum"
+)
+
+const users = 1000
+
+// site is a filled Storey, and what the benchmark has written to it.
+type site struct {
+	*server
+	big, small string     // the posts' paths
+	targets    []forum.ID // comments of the big post to like and reply to
+	deepCursor string     // nine tenths of the way through the big post, oldest first
+	tokens     []string
+
+	written atomic.Int64 // comments acknowledged
+	serial  atomic.Int64
+}
+
+func (b *bench) serve(ctx context.Context, storage []string, flags ...string) (*server, error) {
+	args := append([]string{"serve", "--listen=127.0.0.1:0", "--rate-limits=off", "--jwt-secret=" + b.secret}, storage...)
+	return startServer(ctx, nil, append(args, flags...)...)
+}
+
+// explore signs the users in and walks the big post, which also checks that its pages add up.
+func (b *bench) explore(s *site) error {
+	c := &client{}
+	defer c.close()
+	for i := range users {
+		name := "Writer " + strconv.Itoa(i)
+		token, err := account.Sign(b.secret, account.Identity{Subject: name, Name: name}, time.Now().Add(24*time.Hour))
+		if err != nil {
+			return err
+		}
+		if _, err := c.do(request{address: s.address, method: http.MethodGet, path: api.Prefix + "/me", token: token}, http.StatusOK); err != nil {
+			return err
+		}
+		s.tokens = append(s.tokens, token)
+	}
+	var posts discussion.List[discussion.Summary]
+	if err := c.get(s.address, api.Prefix+"/posts", &posts); err != nil {
+		return err
+	}
+	if len(posts.Items) != 2 {
+		return fmt.Errorf("the site lists %d posts, not the 2 that were imported", len(posts.Items))
+	}
+	s.big, s.small = api.Prefix+"/posts/"+posts.Items[0].ID.String(), api.Prefix+"/posts/"+posts.Items[1].ID.String()
+	var counted int64
+	for cursor := ""; ; {
+		var page discussion.CommentPage
+		if err := c.get(s.address, s.big+"/comments?sort=oldest&limit=100&cursor="+cursor, &page); err != nil {
+			return err
+		}
+		for _, thread := range page.Items {
+			s.targets, counted = append(s.targets, thread.ID), counted+1+thread.ReplyCount
+		}
+		if cursor = page.NextCursor; cursor == "" {
+			break
+		}
+		if counted <= int64(b.Comments)*9/10 {
+			s.deepCursor = cursor
+		}
+	}
+	if counted != int64(b.Comments) {
+		return fmt.Errorf("the big post's pages hold %d comments of %d", counted, b.Comments)
+	}
+	return nil
+}
+
+// pages returns the paths and the bodies of consecutive pages of a post.
+func (s *site) pages(post string, sort forum.CommentSort, cursor string, count int) (paths []string, bodies [][]byte, err error) {
+	c := &client{}
+	defer c.close()
+	for range count {
+		path := post + "/comments?sort=" + string(sort)
+		if cursor != "" {
+			path += "&cursor=" + cursor
+		}
+		var page discussion.CommentPage
+		if err := c.get(s.address, path, &page); err != nil {
+			return nil, nil, err
+		}
+		paths, bodies, cursor = append(paths, path), append(bodies, bytes.Clone(c.body.Bytes())), page.NextCursor
+	}
+	return paths, bodies, nil
+}
+
+// reading asks a server for the paths in turn. Parsing costs more than serving, so it parses only a
+// sample of the answers, and checks the others' status and last bytes.
+func reading(address string, clients int, paths []string) *load {
+	return &load{clients: clients, work: func(c *client, n int) error {
+		path := paths[n%len(paths)]
+		body, err := c.do(request{address: address, method: http.MethodGet, path: path}, http.StatusOK)
+		if err != nil {
+			return err
+		}
+		if !bytes.Contains(body[max(0, len(body)-40):], []byte(`"comment_count":`)) {
+			return fmt.Errorf("%s is cut short", path)
+		}
+		if n%2003 != 0 {
+			return nil
+		}
+		var page discussion.CommentPage
+		if err := json.Unmarshal(body, &page); err != nil || len(page.Items) != 20 {
+			return fmt.Errorf("%s holds %d comments: %w", path, len(page.Items), err)
+		}
+		return nil
+	}}
+}
+
+// scatter spreads consecutive numbers over a range.
+func scatter(n, size int) int { return int(uint64(n) * 0x9e3779b97f4a7c15 >> 33 % uint64(size)) }
+
+// commenting posts to the big post with idempotency keys, as a careful client would.
+func (s *site) commenting(perSecond int) *load {
+	return &load{clients: clients, perSecond: perSecond, work: func(c *client, _ int) error {
+		n := int(s.serial.Add(1))
+		body := fmt.Appendf(nil, `{"body":"%s"`, text(n, commentLength))
+		if n%100 < replyPercent {
+			body = fmt.Appendf(body, `,"parent_id":"%s"`, s.targets[scatter(n, len(s.targets))])
+		}
+		_, err := c.do(request{
+			address: s.address, method: http.MethodPost, path: s.big + "/comments",
+			token: s.tokens[n%users], key: strconv.Itoa(n), body: append(body, '}'),
+		}, http.StatusCreated)
+		if err == nil {
+			s.written.Add(1)
+		}
+		return err
+	}}
+}
+
+// liking makes likes that are all new, half of them on the newest thousand comments.
+func (s *site) liking(perSecond int) *load {
+	return &load{clients: clients, perSecond: perSecond, work: func(c *client, n int) error {
+		hot := min(1000, len(s.targets)/2)
+		pool := [][]forum.ID{s.targets[len(s.targets)-hot:], s.targets[:len(s.targets)-hot]}[n%2]
+		user, round := n/2%users, n/2/users
+		path := s.big + "/comments/" + pool[(scatter(user, len(pool))+round)%len(pool)].String() + "/like"
+		_, err := c.do(request{address: s.address, method: http.MethodPut, path: path, token: s.tokens[user]}, http.StatusOK)
+		return err
+	}}
+}
+
+// verify checks that every acknowledged comment is counted once, and that a recount agrees.
+func (b *bench) verify(ctx context.Context, s *site, storage []string) error {
+	c := &client{}
+	defer c.close()
+	body, err := c.do(request{address: s.address, method: http.MethodGet, path: s.big + "/counters", token: s.tokens[0]}, http.StatusOK)
+	if err != nil {
+		return err
+	}
+	var counters discussion.Counters
+	if err := json.Unmarshal(body, &counters); err != nil {
+		return err
+	}
+	if want := int64(b.Comments) + s.written.Load(); counters.CommentCount != want {
+		return fmt.Errorf("the big post counts %d comments, but %d were acknowledged", counters.CommentCount, want)
+	}
+	cmd, err := command(ctx, append([]string{"check"}, storage...)...)
+	if err != nil {
+		return err
+	}
+	cmd.Stdout = b.Out
+	return cmd.Run()
+}
