@@ -20,7 +20,7 @@ type checkCommand struct {
 }
 
 func (c *checkCommand) Run(ctx context.Context, log *slog.Logger) (err error) {
-	site, err := app.Open(ctx, c.Storage, log, app.Hooks{})
+	site, err := app.Open(ctx, c.Storage, log)
 	if err != nil {
 		return err
 	}

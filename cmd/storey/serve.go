@@ -14,7 +14,7 @@ type serveCommand struct {
 }
 
 func (c *serveCommand) Run(ctx context.Context, log *slog.Logger) error {
-	server, err := app.Start(ctx, c.Config, log, nil)
+	server, err := app.Start(ctx, c.Config, log)
 	if err != nil {
 		return err
 	}

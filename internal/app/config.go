@@ -40,6 +40,9 @@ type Config struct {
 	FixedBoards      bool          `help:"Let only admins create boards. Otherwise posting to a new board creates it."`
 	CacheMB          uint32        `name:"cache-mb" default:"64" help:"Memory for cached pages, in MiB; 0 turns the cache off."`
 	CheckEvery       time.Duration `default:"6h" help:"How often the server recounts everything; 0 for never."`
+
+	// Trace, when set, sees every SQL statement.
+	Trace func(query string, args []any) `kong:"-"`
 }
 
 // Validate refuses options that are out of range.

@@ -20,7 +20,7 @@ func Import(ctx context.Context, storage Storage, log *slog.Logger, plan *transf
 		}
 		defer os.RemoveAll(storage.Data)
 	}
-	site, err := Open(ctx, storage, log, Hooks{})
+	site, err := Open(ctx, storage, log)
 	if err != nil {
 		return nil, err
 	}

@@ -31,13 +31,13 @@ type Server struct {
 }
 
 // Start opens the site, binds the address and starts the background work. Call Serve next.
-func Start(ctx context.Context, config Config, log *slog.Logger, trace func(string, []any)) (*Server, error) {
+func Start(ctx context.Context, config Config, log *slog.Logger) (*Server, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", config.Listen)
 	if err != nil {
 		return nil, fmt.Errorf("%w; choose another address with --listen", err)
 	}
 	s := &Server{listener: listener}
-	if err := s.wire(ctx, config, log, trace); err != nil {
+	if err := s.wire(ctx, config, log); err != nil {
 		if s.Site != nil {
 			err = errors.Join(err, s.Close())
 		}
@@ -46,7 +46,7 @@ func Start(ctx context.Context, config Config, log *slog.Logger, trace func(stri
 	return s, nil
 }
 
-func (s *Server) wire(ctx context.Context, config Config, log *slog.Logger, trace func(string, []any)) error {
+func (s *Server) wire(ctx context.Context, config Config, log *slog.Logger) error {
 	secret, err := config.Secret(config.Storage)
 	if err != nil {
 		return err
@@ -57,7 +57,9 @@ func (s *Server) wire(ctx context.Context, config Config, log *slog.Logger, trac
 	cacheBytes := uint64(config.CacheMB) << 20
 	bodyBytes := cacheBytes / 8
 	pages := cache.New(cacheBytes-bodyBytes, func(ctx context.Context, post forum.ID) (int64, error) { return s.Store.PostVersion(ctx, post) })
-	s.Site, err = Open(ctx, config.Storage, log, Hooks{Trace: trace, Changed: func(c store.Change) { pages.Changed(c.Post, c.Retracts) }})
+	s.Site, err = open(ctx, config.Storage, log, store.Options{
+		Serving: true, Trace: config.Trace, Changed: func(c store.Change) { pages.Changed(c.Post, c.Retracts) },
+	})
 	if err != nil {
 		return err
 	}

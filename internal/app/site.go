@@ -25,17 +25,14 @@ type Site struct {
 	running sync.WaitGroup
 }
 
-// Hooks let a caller watch the store.
-type Hooks struct {
-	Changed func(store.Change)
-	Trace   func(query string, args []any)
+// Open opens a site for a command, and brings its schema up to date.
+func Open(ctx context.Context, storage Storage, log *slog.Logger) (*Site, error) {
+	return open(ctx, storage, log, store.Options{})
 }
 
-// Open opens a site and brings its schema up to date.
-func Open(ctx context.Context, storage Storage, log *slog.Logger, hooks Hooks) (*Site, error) {
-	db, err := store.Open(ctx, store.Options{
-		Dir: storage.Data, Consumers: []string{forum.FeedConsumer}, Changed: hooks.Changed, Trace: hooks.Trace,
-	})
+func open(ctx context.Context, storage Storage, log *slog.Logger, options store.Options) (*Site, error) {
+	options.Dir, options.Consumers = storage.Data, []string{forum.FeedConsumer}
+	db, err := store.Open(ctx, options)
 	if err != nil {
 		return nil, err
 	}

@@ -24,7 +24,7 @@ var scenarios = []scenario{
 		return b.cachedPages(ctx, s, comparison{title: "First page"}, 1, forum.Newest)
 	}},
 	{"busy", func(b *bench, ctx context.Context, s *site) error {
-		return b.cachedPages(ctx, s, comparison{title: "First page under 50 comments a second", beside: s.commenting(50)}, 1, forum.Newest)
+		return b.cachedPages(ctx, s, comparison{title: "First page under 50 comments a second", beside: s.commenting(50, true)}, 1, forum.Newest)
 	}},
 	{"likes", func(b *bench, ctx context.Context, s *site) error {
 		c := comparison{title: "Five pages in three sorts under 1,000 likes a second", beside: s.liking(1000)}
@@ -85,10 +85,15 @@ func (b *bench) writes(ctx context.Context, s *site) error {
 	}
 	defer lone.Close()
 	row := text(0, commentLength)
-	return b.compare(ctx, comparison{
-		title: "Durable comments on the big post", subject: s.commenting(0), baselineName: "lone one-row SQLite commits",
+	c := comparison{
+		title: "Durable comments on the big post", subject: s.commenting(0, false), baselineName: "lone one-row SQLite commits",
 		baseline: &load{clients: 1, work: func(*client, int) error { return lone.Write(ctx, row) }},
-	})
+	}
+	if err := b.compare(ctx, c); err != nil {
+		return err
+	}
+	c.title, c.subject = "The same with an Idempotency-Key on each", s.commenting(0, true)
+	return b.compare(ctx, c)
 }
 
 // longImport shows whether memory grows with the text.

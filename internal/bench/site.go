@@ -124,18 +124,22 @@ func reading(address string, clients int, paths []string) *load {
 // scatter spreads consecutive numbers over a range.
 func scatter(n, size int) int { return int(uint64(n) * 0x9e3779b97f4a7c15 >> 33 % uint64(size)) }
 
-// commenting posts to the big post with idempotency keys, as a careful client would.
-func (s *site) commenting(perSecond int) *load {
+// newest is how many of the latest top-level comments take the replies and half the likes.
+const newest = 1000
+
+// commenting posts to the big post, with or without an Idempotency-Key on each request.
+func (s *site) commenting(perSecond int, keyed bool) *load {
 	return &load{clients: clients, perSecond: perSecond, work: func(c *client, _ int) error {
 		n := int(s.serial.Add(1))
-		body := fmt.Appendf(nil, `{"body":"%s"`, text(n, commentLength))
-		if n%100 < replyPercent {
-			body = fmt.Appendf(body, `,"parent_id":"%s"`, s.targets[scatter(n, len(s.targets))])
+		r := request{address: s.address, method: http.MethodPost, path: s.big + "/comments", token: s.tokens[n%users]}
+		r.body = fmt.Appendf(nil, `{"body":"%s"`, text(n, commentLength))
+		if scatter(n, 100) < replyPercent {
+			r.body = fmt.Appendf(r.body, `,"parent_id":"%s"`, s.targets[len(s.targets)-1-scatter(n+1, newest)])
 		}
-		_, err := c.do(request{
-			address: s.address, method: http.MethodPost, path: s.big + "/comments",
-			token: s.tokens[n%users], key: strconv.Itoa(n), body: append(body, '}'),
-		}, http.StatusCreated)
+		if r.body = append(r.body, '}'); keyed {
+			r.key = strconv.Itoa(n)
+		}
+		_, err := c.do(r, http.StatusCreated)
 		if err == nil {
 			s.written.Add(1)
 		}
@@ -143,11 +147,10 @@ func (s *site) commenting(perSecond int) *load {
 	}}
 }
 
-// liking makes likes that are all new, half of them on the newest thousand comments.
+// liking makes likes that are all new.
 func (s *site) liking(perSecond int) *load {
 	return &load{clients: clients, perSecond: perSecond, work: func(c *client, n int) error {
-		hot := min(1000, len(s.targets)/2)
-		pool := [][]forum.ID{s.targets[len(s.targets)-hot:], s.targets[:len(s.targets)-hot]}[n%2]
+		pool := [][]forum.ID{s.targets[len(s.targets)-newest:], s.targets[:len(s.targets)-newest]}[n%2]
 		user, round := n/2%users, n/2/users
 		path := s.big + "/comments/" + pool[(scatter(user, len(pool))+round)%len(pool)].String() + "/like"
 		_, err := c.do(request{address: s.address, method: http.MethodPut, path: path, token: s.tokens[user]}, http.StatusOK)

@@ -46,7 +46,7 @@ func paragraphs(container *html.Node) {
 			open = nil
 			container.AppendChild(node)
 		case node.Type == html.TextNode:
-			for i, part := range blankLine.Split(node.Data, -1) {
+			for i, part := range splitParagraphs(node.Data) {
 				if i > 0 {
 					open = nil
 				}
@@ -61,6 +61,13 @@ func paragraphs(container *html.Node) {
 	for node := range container.ChildNodes() {
 		lineBreaks(node)
 	}
+}
+
+func splitParagraphs(text string) []string {
+	if strings.Count(text, "\n") < 2 { // most text, and the pattern is slow
+		return []string{text}
+	}
+	return blankLine.Split(text, -1)
 }
 
 // lineBreaks turns the newlines under node into <br>, except in <pre> and where a line ends anyway.

@@ -50,10 +50,14 @@ type committer struct {
 
 // giveWay now and then leaves SQLite's lock free for long enough that another process, which can
 // only poll for it, gets a turn. Otherwise an import would starve the server beside it.
-func (c *committer) giveWay() {
-	if time.Since(c.gaveWay) > 50*time.Millisecond {
-		time.Sleep(1500 * time.Microsecond)
-		c.gaveWay = time.Now()
+func (s *Store) giveWay() {
+	turn := 30 * time.Millisecond
+	if s.options.Serving {
+		turn *= 10
+	}
+	if time.Since(s.commits.gaveWay) > turn {
+		time.Sleep(1200 * time.Microsecond)
+		s.commits.gaveWay = time.Now()
 	}
 }
 
@@ -108,7 +112,7 @@ func (s *Store) enqueue(j *job) {
 				j.done.Done()
 			}
 			if s.dialect.oneWriter {
-				c.giveWay()
+				s.giveWay()
 			}
 		}
 	})

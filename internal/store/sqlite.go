@@ -38,9 +38,10 @@ var sqliteDialect = dialect{
 }
 
 // Another process may be writing too. SQLite's own wait backs off to 100 ms and would starve behind
-// a busy writer, so the writer waits 1 ms there and the committer tries again.
+// a busy writer, so the writer waits 1 ms there and the committer tries again. A long log (48 MB)
+// lets a checkpoint write each hot index page once instead of many times.
 var (
-	writerPragmas = []string{"busy_timeout(1)", "cache_size(-16384)", "wal_autocheckpoint(4000)", "journal_size_limit(67108864)", "temp_store(MEMORY)"}
+	writerPragmas = []string{"busy_timeout(1)", "cache_size(-16384)", "wal_autocheckpoint(12000)", "journal_size_limit(67108864)", "temp_store(MEMORY)"}
 	readerPragmas = []string{"busy_timeout(10000)", "query_only(1)"}
 )
 

@@ -18,6 +18,8 @@ const site forum.ID = 1
 type Options struct {
 	// Dir holds the SQLite database.
 	Dir string
+	// Serving gives this process longer turns at the database than a command beside it gets.
+	Serving bool
 	// Consumers are the outbox consumers that every event waits for.
 	Consumers []string
 	// Changed is told of each change that this process makes, before its writer is answered.

@@ -77,6 +77,7 @@ CREATE TABLE likes (
   PRIMARY KEY (post_id, target_id, user_id)
 ) STRICT, WITHOUT ROWID;
 
+-- Keys are random, so the rows are appended and only a narrow index takes the scattered writes.
 CREATE TABLE receipts (
   owner_id   INTEGER NOT NULL,
   key_digest BLOB    NOT NULL,
@@ -85,7 +86,7 @@ CREATE TABLE receipts (
   status     TEXT    NOT NULL,
   created_at INTEGER NOT NULL,
   PRIMARY KEY (owner_id, key_digest)
-) STRICT, WITHOUT ROWID;
+) STRICT;
 CREATE INDEX receipts_age ON receipts (created_at);
 
 CREATE TABLE outbox (
