@@ -105,12 +105,12 @@ func (s *server) postRoutes() {
 			PostParam
 			PageParams
 		}) (discussion.List[discussion.HistoryEntry], error) {
-			return d.History(ctx, actorOf(ctx), in.post, in.post, in.paging())
+			return d.History(ctx, actorOf(ctx), in.post, 0, in.paging())
 		})
 
 	handle(s, route{id: "get-post-source", tag: tag, pattern: "GET /posts/{post}/source", summary: "Read a post as it was written (author, moderators)"},
 		func(ctx context.Context, in *PostParam) (discussion.Source, error) {
-			return d.Source(ctx, actorOf(ctx), in.post, in.post)
+			return d.Source(ctx, actorOf(ctx), in.post, 0)
 		})
 
 	handle(s, route{id: "list-own-posts", tag: tag, pattern: "GET /me/posts", summary: "List your own posts, such as your drafts"},

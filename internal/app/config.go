@@ -9,11 +9,17 @@ import (
 
 	"github.com/storey/storey/internal/account"
 	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/store"
 )
 
 // Storage says where a site is kept.
 type Storage struct {
 	Data string `default:"./data" placeholder:"DIR" help:"Folder of the database and the secrets; created when missing (default: ${default})."`
+}
+
+// StoreOptions opens the site with every consumer of events.
+func (s Storage) StoreOptions() store.Options {
+	return store.Options{Dir: s.Data, Consumers: []string{forum.FeedConsumer}}
 }
 
 // Signing says how tokens are signed.

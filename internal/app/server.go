@@ -57,10 +57,9 @@ func (s *Server) wire(ctx context.Context, config Config, log *slog.Logger) erro
 	cacheBytes := uint64(config.CacheMB) << 20
 	bodyBytes := cacheBytes / 8
 	pages := cache.New(cacheBytes-bodyBytes, func(ctx context.Context, post forum.ID) (int64, error) { return s.Store.PostVersion(ctx, post) })
-	s.Site, err = open(ctx, config.Storage, log, store.Options{
-		Serving: true, Trace: config.Trace, Changed: func(c store.Change) { pages.Changed(c.Post, c.Retracts) },
-	})
-	if err != nil {
+	options := config.StoreOptions()
+	options.Serving, options.Trace, options.Changed = true, config.Trace, func(c store.Change) { pages.Changed(c.Post, c.Retracts) }
+	if s.Site, err = open(ctx, options, log); err != nil {
 		return err
 	}
 	if err := s.LeaseNode(ctx); err != nil {

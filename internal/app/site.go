@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/storey/storey/internal/discussion"
-	"github.com/storey/storey/internal/forum"
 	"github.com/storey/storey/internal/outbox"
 	"github.com/storey/storey/internal/store"
 )
@@ -27,11 +26,10 @@ type Site struct {
 
 // Open opens a site for a command, and brings its schema up to date.
 func Open(ctx context.Context, storage Storage, log *slog.Logger) (*Site, error) {
-	return open(ctx, storage, log, store.Options{})
+	return open(ctx, storage.StoreOptions(), log)
 }
 
-func open(ctx context.Context, storage Storage, log *slog.Logger, options store.Options) (*Site, error) {
-	options.Dir, options.Consumers = storage.Data, []string{forum.FeedConsumer}
+func open(ctx context.Context, options store.Options, log *slog.Logger) (*Site, error) {
 	db, err := store.Open(ctx, options)
 	if err != nil {
 		return nil, err

@@ -83,7 +83,7 @@ func (b *bench) writes(ctx context.Context, s *site) error {
 	if err != nil {
 		return err
 	}
-	defer lone.Close()
+	defer func() { _ = lone.Close() }() // a scratch file
 	row := text(0, commentLength)
 	c := comparison{
 		title: "Durable comments on the big post", subject: s.commenting(0, false), baselineName: "lone one-row SQLite commits",

@@ -1,6 +1,7 @@
 package discussion
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/storey/storey/internal/forum"
@@ -25,8 +26,8 @@ type HistoryEntry struct {
 }
 
 // readRecord runs fn for the author of a post, or of one of its comments, or for a moderator.
-// The post is its own subject.
-func (s *Service) readRecord(ctx context.Context, viewer forum.Actor, post, subject forum.ID, fn func(*store.Snapshot, forum.Status) error) error {
+// With no comment, the record is the post's.
+func (s *Service) readRecord(ctx context.Context, viewer forum.Actor, post, comment forum.ID, fn func(*store.Snapshot, forum.Status) error) error {
 	if !viewer.SignedIn() {
 		return ErrSignIn
 	}
@@ -37,8 +38,8 @@ func (s *Service) readRecord(ctx context.Context, viewer forum.Actor, post, subj
 			return forum.ErrNoPost
 		}
 		author, status := p.AuthorID, p.Status
-		if subject != post {
-			c, err := snap.Comment(subject)
+		if comment != 0 {
+			c, err := snap.Comment(comment)
 			if err != nil {
 				return err
 			}
@@ -52,18 +53,18 @@ func (s *Service) readRecord(ctx context.Context, viewer forum.Actor, post, subj
 }
 
 // Source returns the text of a post or comment to its author or a moderator. What is deleted has none.
-func (s *Service) Source(ctx context.Context, viewer forum.Actor, post, subject forum.ID) (source Source, err error) {
-	err = s.readRecord(ctx, viewer, post, subject, func(snap *store.Snapshot, status forum.Status) (err error) {
+func (s *Service) Source(ctx context.Context, viewer forum.Actor, post, comment forum.ID) (source Source, err error) {
+	err = s.readRecord(ctx, viewer, post, comment, func(snap *store.Snapshot, status forum.Status) (err error) {
 		var text forum.Text
 		switch {
 		case snap.Post().Status == forum.Deleted:
 			return forum.ErrNoPost
 		case status == forum.UserDeleted:
 			return forum.ErrNoComment
-		case subject == post:
+		case comment == 0:
 			text, err = snap.Body()
 		default:
-			text, err = snap.CommentText(subject)
+			text, err = snap.CommentText(comment)
 		}
 		source = Source{Status: status, Body: text.Source, BodyHTML: text.HTML}
 		return err
@@ -72,15 +73,15 @@ func (s *Service) Source(ctx context.Context, viewer forum.Actor, post, subject 
 }
 
 // History returns the status changes of a post or comment, oldest first, to its author or a moderator.
-func (s *Service) History(ctx context.Context, viewer forum.Actor, post, subject forum.ID, paging Paging) (page List[HistoryEntry], err error) {
-	list := "history " + subject.String()
+func (s *Service) History(ctx context.Context, viewer forum.Actor, post, comment forum.ID, paging Paging) (page List[HistoryEntry], err error) {
+	list := "history " + cmp.Or(comment, post).String()
 	after, err := forum.ParseCursor(list, paging.Cursor)
 	if err != nil {
 		return page, err
 	}
 	var moves []forum.LogEntry
-	err = s.readRecord(ctx, viewer, post, subject, func(snap *store.Snapshot, _ forum.Status) (err error) {
-		moves, err = snap.History(subject, after, paging.Limit+1)
+	err = s.readRecord(ctx, viewer, post, comment, func(snap *store.Snapshot, _ forum.Status) (err error) {
+		moves, err = snap.History(cmp.Or(comment, post), after, paging.Limit+1)
 		return err
 	})
 	if err != nil {

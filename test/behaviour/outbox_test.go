@@ -1,0 +1,131 @@
+package behaviour
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/outbox"
+	"github.com/storey/storey/internal/store"
+	"github.com/storey/storey/internal/upkeep"
+	. "github.com/storey/storey/test/harness"
+)
+
+// mailroom is a store with two consumers that record what they are given.
+type mailroom struct {
+	t      *testing.T
+	store  *store.Store
+	worker *outbox.Worker
+
+	mu     sync.Mutex
+	seen   map[string]map[forum.ID][]int64
+	broken forum.ID // whose events the consumer "flaky" fails on
+}
+
+func newMailroom(t *testing.T, db *Database) *mailroom {
+	options := db.Storage.StoreOptions()
+	options.Consumers = []string{"steady", "flaky"}
+	opened, err := store.Open(t.Context(), options)
+	Check(t, err)
+	t.Cleanup(func() { Check(t, opened.Close()) })
+	m := &mailroom{t: t, store: opened, seen: map[string]map[forum.ID][]int64{}}
+	m.worker = &outbox.Worker{Store: opened, Log: slog.New(slog.DiscardHandler), Policy: outbox.Policy{Lease: time.Minute, Backoff: time.Millisecond, Attempts: 3}}
+	for _, name := range options.Consumers {
+		m.seen[name] = map[forum.ID][]int64{}
+		m.worker.Consumers = append(m.worker.Consumers, outbox.Consumer{Name: name, Handle: func(_ context.Context, events []forum.Event) error {
+			m.mu.Lock()
+			defer m.mu.Unlock()
+			if name == "flaky" && events[0].Owner == m.broken {
+				return errors.New("out of order")
+			}
+			for _, e := range events {
+				m.seen[name][e.Owner] = append(m.seen[name][e.Owner], e.Seq)
+			}
+			return nil
+		}})
+	}
+	return m
+}
+
+// emit gives a post one more event.
+func (m *mailroom) emit(post forum.ID) {
+	Check(m.t, m.store.WritePost(m.t.Context(), post, store.Needs{}, func(tx *store.PostTx) error {
+		if _, err := tx.Post(); err == nil {
+			tx.EditPost(1, "title", "", forum.Text{})
+			return nil
+		}
+		_, err := tx.CreatePost(forum.Post{Board: "b", AuthorID: 9}, forum.Text{}, forum.Move{To: forum.Draft})
+		return err
+	}))
+	Check(m.t, m.store.SyncFeeds(m.t.Context(), post))
+}
+
+func TestAFailingConsumerParksOneOwnerAndNothingElse(t *testing.T) {
+	t.Parallel()
+	db := NewDatabase(t)
+	m := newMailroom(t, db)
+	m.broken = 100
+	for range 3 {
+		m.emit(100)
+		m.emit(200)
+	}
+	Eventually(t, "the pair is parked", func() bool {
+		Check(t, m.worker.Drain(t.Context()))
+		return db.Number("SELECT COUNT(*) FROM deliveries WHERE parked = 1 AND failures = 3") == 1
+	})
+	m.broken = 0
+	m.emit(100)
+	Check(t, m.worker.Drain(t.Context()))
+	Equal(t, "delivered", m.seen, map[string]map[forum.ID][]int64{"steady": {100: {1, 2, 3, 4}, 200: {1, 2, 3}}, "flaky": {200: {1, 2, 3}}})
+	Equal(t, "events kept for the parked consumer", db.Number("SELECT COUNT(*) FROM outbox"), 4)
+
+	Equal(t, "reported", db.Recount(upkeep.Options{Repair: true}).Parked, 1)
+	Check(t, m.worker.Drain(t.Context()))
+	Equal(t, "after the repair", m.seen["flaky"][100], []int64{1, 2, 3, 4})
+	Equal(t, "left", db.Number("SELECT COUNT(*) FROM outbox")+db.Number("SELECT COUNT(*) FROM deliveries"), 0)
+}
+
+func TestADeadWorkersEventsGoToAnotherWhenItsLeaseEnds(t *testing.T) {
+	t.Parallel()
+	db := NewDatabase(t)
+	m := newMailroom(t, db)
+	m.emit(100)
+	claimed, _, err := m.store.ClaimDeliveries(t.Context(), "steady", forum.Now().Add(time.Hour), 10)
+	Check(t, err)
+	Check(t, m.worker.Drain(t.Context()))
+	Equal(t, "while it is held", m.seen["steady"][100], nil)
+
+	db.Exec("UPDATE deliveries SET due_at = 1 WHERE owner_id = 100")
+	Check(t, m.worker.Drain(t.Context()))
+	m.emit(100)
+	Check(t, m.store.FinishDelivery(t.Context(), claimed[0], 2)) // the first worker was only slow
+	Check(t, m.worker.Drain(t.Context()))
+	Equal(t, "delivered", m.seen["steady"][100], []int64{1, 2})
+}
+
+func TestRacingWorkersDeliverEachEventOnceAndInOrder(t *testing.T) {
+	t.Parallel()
+	db := NewDatabase(t)
+	m := newMailroom(t, db)
+	var want []int64
+	for seq := range int64(25) {
+		want = append(want, seq+1)
+	}
+	Together(6, func(i int) {
+		for range want {
+			m.emit(forum.ID(100 + i))
+			Check(t, m.worker.Drain(t.Context()))
+		}
+	})
+	Check(t, m.worker.Drain(t.Context()))
+	for name, owners := range m.seen {
+		for owner := range forum.ID(6) {
+			Equal(t, name, owners[100+owner], want)
+		}
+	}
+	Equal(t, "left", db.Number("SELECT COUNT(*) FROM outbox"), 0)
+}

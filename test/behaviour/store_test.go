@@ -1,0 +1,122 @@
+package behaviour
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"testing"
+
+	"github.com/storey/storey/internal/app"
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/store"
+	. "github.com/storey/storey/test/harness"
+)
+
+func TestOneFailedMemberDoesNotFailItsBatch(t *testing.T) {
+	t.Parallel()
+	site := Start(t)
+	post := site.User("ann").Post("p")
+	version := site.Number("SELECT version FROM posts")
+	failures := make([]error, 60)
+	Together(len(failures), func(i int) {
+		failures[i] = site.Server.Store.WritePost(t.Context(), forum.ID(Key(post.ID)), store.Needs{}, func(tx *store.PostTx) error {
+			if i%4 == 1 {
+				return forum.ErrNoComment
+			}
+			_, err := tx.SetLike(nil, forum.ID(i+1), true)
+			switch i {
+			case 2:
+				return errors.New("after changing something")
+			case 6:
+				panic("after changing something")
+			}
+			return err
+		})
+	})
+	for i, err := range failures {
+		Equal(t, fmt.Sprint("member ", i, " failed"), err != nil, i%4 == 1 || i == 2 || i == 6)
+	}
+	Equal(t, "likes", Get[Post](site.Anonymous(), post.Path()).LikeCount, 43)
+	if commits := site.Number("SELECT version FROM posts") - version; commits > 43 {
+		t.Errorf("%d commits raised the version for 43 changes", commits)
+	}
+}
+
+func TestWritesThatArriveDuringACommitShareTheNextAndAFullQueueAnswers503(t *testing.T) {
+	t.Parallel()
+	site := Start(t)
+	ann, db := site.User("ann"), site.Server.Store
+	post := ann.Post("p")
+	id, version := forum.ID(Key(post.ID)), site.Number("SELECT version FROM posts")
+	const writers = 8300 // more than the queue holds
+	held, release := make(chan struct{}), make(chan struct{})
+	refused := make(chan struct{}, writers)
+	Together(writers+2, func(i int) {
+		switch i {
+		case 0:
+			Check(t, db.WritePost(t.Context(), id, store.Needs{}, func(*store.PostTx) error {
+				close(held)
+				<-release
+				return nil
+			}))
+		case 1:
+			defer close(release)
+			<-refused
+			answer := ann.Do("POST "+post.Path()+"/comments", JSON{"body": "too late"})
+			answer.Refused(503, "overloaded")
+			Equal(t, "Retry-After", answer.Header.Get("Retry-After"), "1")
+			site.Anonymous().Do("GET "+post.Path(), nil).Want(200)
+		default:
+			<-held
+			err := db.WritePost(t.Context(), id, store.Needs{}, func(tx *store.PostTx) error {
+				tx.AddReceipt(forum.Receipt{Key: forum.DigestOf(fmt.Sprint(i)), Payload: forum.DigestOf(), Result: 1})
+				return nil
+			})
+			if forum.KindOf(err) == forum.Unavailable {
+				refused <- struct{}{}
+			} else {
+				Check(t, err)
+			}
+		}
+	})
+	Equal(t, "stored", site.Number("SELECT COUNT(*) FROM receipts"), int64(writers-len(refused)-1))
+	if commits := site.Number("SELECT version FROM posts") - version; commits > 40 {
+		t.Errorf("the queued writes took %d commits", commits)
+	}
+}
+
+func TestProcessesLeaseDifferentNodeNumbers(t *testing.T) {
+	t.Parallel()
+	db := NewDatabase(t)
+	sites := []*app.Site{db.Open(), db.Open(), db.Open()}
+	if _, err := sites[0].Store.NewID(); !errors.Is(err, forum.ErrNoLease) {
+		t.Fatalf("minted without a lease: %v", err)
+	}
+	ids := make([][]forum.ID, len(sites))
+	Together(len(sites), func(i int) {
+		Check(t, sites[i].LeaseNode(t.Context()))
+		for range 20_000 {
+			id, err := sites[i].Store.NewID()
+			Check(t, err)
+			ids[i] = append(ids[i], id)
+		}
+	})
+	distinct := map[forum.ID]bool{}
+	for _, minted := range ids {
+		for _, id := range minted {
+			distinct[id] = true
+		}
+	}
+	Equal(t, "distinct ids", len(distinct), 60_000)
+	Equal(t, "leases", db.Number("SELECT COUNT(*) FROM node_leases"), 3)
+}
+
+func TestANewerSchemaIsRefused(t *testing.T) {
+	t.Parallel()
+	db := NewDatabase(t)
+	db.Open()
+	db.Exec("INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, TRUE)")
+	defer db.Exec("DELETE FROM goose_db_version WHERE version_id = 9999")
+	_, err := app.Open(t.Context(), db.Storage, slog.New(slog.DiscardHandler))
+	Contains(t, fmt.Sprint(err), "version 9999", "newer release")
+}

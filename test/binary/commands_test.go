@@ -1,0 +1,66 @@
+//go:build unix
+
+package binary
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	. "github.com/storey/storey/test/harness"
+)
+
+func TestAFirstRunNeedsNoSettings(t *testing.T) {
+	t.Parallel()
+	server := Launch(t, []string{"STOREY_LISTEN=127.0.0.1:0"}, "serve").Serving()
+	Eventually(t, "it says what to do next", func() bool { return strings.Contains(server.Out.String(), "storey token") })
+	data := filepath.Join(server.Dir, "data")
+	secret, err := os.Stat(filepath.Join(data, "jwt-secret"))
+	Check(t, err)
+	Equal(t, "the secret's mode", secret.Mode().Perm(), 0o600)
+
+	bearer := func(args ...string) Client {
+		return Client{Endpoint: server.Endpoint, Token: strings.TrimSpace(Run(t, 0, append([]string{"token"}, args...)...))}
+	}
+	Contains(t, bearer("--data", data, "--name", "楼主", "--role", "admin").Do("GET /me", nil).Want(200).Body, "楼主", `"role":"admin"`)
+	bearer().Do("GET /me", nil).Refused(401, "invalid_token") // another folder, so another secret
+	Contains(t, Run(t, 2, "serve", "--listen", strings.TrimPrefix(server.URL, "http://")), "--listen")
+}
+
+func TestCheckListsDifferencesAndALiveServerSeesTheRepair(t *testing.T) {
+	t.Parallel()
+	db := NewDatabase(t)
+	server := db.Spawn()
+	post := server.User("ann").Post("p")
+	server.User("ann").Comment(post, "c")
+	db.Exec("UPDATE posts SET comment_count = 5")
+	count := func() int { return Get[Page[Comment]](server.Anonymous(), post.Path()+"/comments").CommentCount }
+	Equal(t, "cached", count(), 5)
+
+	Contains(t, Run(t, 1, db.Command("check")...), "post "+post.ID+" comment_count: stored 5, true 1, difference +4")
+	Equal(t, "after a check", db.Number("SELECT comment_count FROM posts"), 5)
+	Contains(t, Run(t, 0, db.Command("check", "--repair")...), "1 repaired")
+	Run(t, 0, db.Command("check")...)
+	Eventually(t, "the server shows the right count", func() bool { return count() == 1 })
+}
+
+func TestABrokenFileOrADryRunLeavesNoDatabase(t *testing.T) {
+	t.Parallel()
+	data, export := filepath.Join(t.TempDir(), "data"), Export(Item(1, nil, TopLevel(1)))
+	Contains(t, Run(t, 2, "import", "--data", data, File(t, "cut.xml", export[:len(export)-30])), "cut.xml: line 26", "Nothing was imported")
+	Contains(t, Run(t, 0, "import", "--data", data, "--dry-run", File(t, "whole.xml", export)), "Comments: 1 to import")
+	if _, err := os.Stat(data); err == nil {
+		t.Error("the data folder was created")
+	}
+}
+
+func TestTheBenchmarkRunsAndChecksItsAnswers(t *testing.T) {
+	t.Parallel()
+	data := t.TempDir()
+	out := Run(t, 0, "bench", "--data", data, "--comments=2000", "--rounds=1", "--round=200ms")
+	Contains(t, out, "First page:", "Uncached pages", "Durable comments", "all counts agree")
+	left, err := os.ReadDir(data)
+	Check(t, err)
+	Equal(t, "files left behind", len(left), 0)
+}
