@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
 
 	"github.com/storey/storey/internal/app"
 	"github.com/storey/storey/internal/forum"
@@ -34,6 +35,9 @@ func (c *checkCommand) Run(ctx context.Context, log *slog.Logger) (err error) {
 	}})
 	if err != nil {
 		return err
+	}
+	if run.Posts == 0 {
+		fmt.Fprintln(os.Stderr, "This site has no posts. If it should have some, check --data.")
 	}
 	fmt.Printf("Checked %d posts and %d comments: ", run.Posts, run.Comments)
 	switch {

@@ -19,15 +19,15 @@ type Identity struct {
 
 type claims struct {
 	jwt.RegisteredClaims
-	Subject subject `json:"sub"`
-	Name    string  `json:"name,omitempty"`
-	Role    any     `json:"role,omitempty"` // a host's own tokens may hold roles of any shape
+	Subject text `json:"sub"`
+	Name    text `json:"name,omitempty"`
+	Role    any  `json:"role,omitempty"` // a host's own tokens may hold roles of any shape
 }
 
-// subject also takes a number, as many hosts write their user ids.
-type subject string
+// text also takes a number, as many hosts write their user ids.
+type text string
 
-func (s *subject) UnmarshalJSON(raw []byte) error {
+func (s *text) UnmarshalJSON(raw []byte) error {
 	if raw[0] == '"' {
 		return json.Unmarshal(raw, (*string)(s))
 	}
@@ -36,7 +36,7 @@ func (s *subject) UnmarshalJSON(raw []byte) error {
 
 // Sign mints the token that a host product would.
 func Sign(secret string, who Identity, expires time.Time) (string, error) {
-	c := claims{Subject: subject(who.Subject), Name: who.Name}
+	c := claims{Subject: text(who.Subject), Name: text(who.Name)}
 	c.ExpiresAt = jwt.NewNumericDate(expires)
 	if who.Role != forum.RoleUser && who.Role != "" {
 		c.Role = who.Role
@@ -44,20 +44,23 @@ func Sign(secret string, who Identity, expires time.Time) (string, error) {
 	return jwt.NewWithClaims(jwt.SigningMethodHS256, c).SignedString([]byte(secret))
 }
 
-var parser = jwt.NewParser(jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Name}), jwt.WithExpirationRequired())
+// The leeway is for a host whose clock is ahead. It does not lengthen a token's life.
+var parser = jwt.NewParser(jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Name}), jwt.WithExpirationRequired(), jwt.WithLeeway(time.Minute))
 
 func verify(secret []byte, token string) (Identity, error) {
 	var c claims
 	_, err := parser.ParseWithClaims(token, &c, func(*jwt.Token) (any, error) { return secret, nil })
 	switch {
-	case errors.Is(err, jwt.ErrTokenExpired):
+	case errors.Is(err, jwt.ErrTokenExpired), err == nil && !time.Now().Before(c.ExpiresAt.Time):
 		return Identity{}, forum.Refuse(forum.Unauthenticated, "token_expired", "the token has expired")
+	case errors.Is(err, jwt.ErrTokenSignatureInvalid):
+		return Identity{}, forum.Refuse(forum.Unauthenticated, "invalid_token", "the token is not signed with HS256 and this site's secret")
 	case err != nil:
-		return Identity{}, forum.Refuse(forum.Unauthenticated, "invalid_token", "the token is not an HS256 JWT signed with this site's secret: %.200s", err)
+		return Identity{}, forum.Refuse(forum.Unauthenticated, "invalid_token", "the %.200s", err)
 	case c.Subject == "":
 		return Identity{}, forum.Refuse(forum.Unauthenticated, "invalid_token", "the token has no sub claim")
 	}
-	who := Identity{Subject: string(c.Subject), Name: c.Name, Role: forum.RoleUser}
+	who := Identity{Subject: string(c.Subject), Name: string(c.Name), Role: forum.RoleUser}
 	if role, _ := c.Role.(string); (forum.Actor{Role: forum.Role(role)}).Moderates() {
 		who.Role = forum.Role(role)
 	}

@@ -89,7 +89,11 @@ func complaints(errs []error) string {
 	var parts []string
 	for _, err := range errs[:min(len(errs), 5)] {
 		if detail, ok := errors.AsType[*huma.ErrorDetail](err); ok {
-			parts = append(parts, forum.Shorten(detail.Location+": "+detail.Message, 200))
+			complaint := detail.Message
+			if _, field, found := strings.Cut(detail.Location, "."); found {
+				complaint = field + ": " + complaint
+			}
+			parts = append(parts, forum.Shorten(complaint, 200))
 		}
 	}
 	return strings.Join(parts, "; ")

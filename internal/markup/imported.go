@@ -1,6 +1,7 @@
 package markup
 
 import (
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,16 +14,29 @@ var blankLine = regexp.MustCompile(`[ \t]*\n[ \t]*\n\s*`)
 
 // LooseHTML sanitises HTML in which, as in blog engines, a blank line starts a paragraph and a
 // newline breaks a line. Tags come out balanced, so one comment cannot restyle the next.
-func LooseHTML(source string) string {
+// Relative links are resolved against page, the address that the text was shown at, if it is known.
+func LooseHTML(source, page string) string {
+	base, err := url.Parse(page)
+	if err != nil || page == "" {
+		base = nil
+	}
+	return rework(policy.Sanitize(source), func(root *html.Node) {
+		paragraphs(root)
+		link(root, base)
+	})
+}
+
+// rework parses sanitised HTML, lets change alter the tree, and writes it out again.
+func rework(safe string, change func(root *html.Node)) string {
 	root := element(atom.Div)
-	nodes, err := html.ParseFragment(strings.NewReader(policy.Sanitize(source)), root)
+	nodes, err := html.ParseFragment(strings.NewReader(safe), root)
 	if err != nil { // nested past the parser's limit
-		return "<p>" + html.EscapeString(PlainText(source)) + "</p>"
+		return "<p>" + html.EscapeString(PlainText(safe)) + "</p>"
 	}
 	for _, node := range nodes {
 		root.AppendChild(node)
 	}
-	paragraphs(root)
+	change(root)
 	var out strings.Builder
 	for node := range root.ChildNodes() {
 		_ = html.Render(&out, node) // a Builder never fails

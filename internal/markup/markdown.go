@@ -11,6 +11,7 @@ import (
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/renderer/html"
 	"github.com/yuin/goldmark/util"
+	tree "golang.org/x/net/html"
 
 	"github.com/storey/storey/internal/forum"
 )
@@ -33,7 +34,7 @@ var markdown = goldmark.New(
 			util.Prioritized(parser.NewCodeSpanParser(), 100),
 			util.Prioritized(parser.NewLinkParser(), 200),
 			util.Prioritized(parser.NewAutoLinkParser(), 300),
-			util.Prioritized(parser.NewEmphasisParser(), 500),
+			util.Prioritized(wideEmphasis{parser.NewEmphasisParser()}, 500),
 		),
 		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
 	)),
@@ -77,6 +78,9 @@ func Markdown(source string, limit int) (forum.Text, error) {
 	safe := strings.TrimSpace(policy.Sanitize(out.buf.String()))
 	if safe == "" {
 		return forum.Text{}, forum.Refuse(forum.Invalid, "blank_text", "body shows nothing when read as Markdown")
+	}
+	if strings.Contains(safe, "://") { // Markdown links an address only after a space
+		safe = rework(safe, func(root *tree.Node) { link(root, nil) })
 	}
 	return forum.Text{Source: source, HTML: safe}, nil
 }

@@ -9,11 +9,13 @@ import (
 
 func TestMarkdown(t *testing.T) {
 	for source, want := range map[string]string{
-		"one\ntwo":                     "<p>one<br>\ntwo</p>",
-		"List<String> & <b>":           "<p>List&lt;String&gt; &amp; &lt;b&gt;</p>",
-		"`\"a\" < b`":                  "<p><code>&#34;a&#34; &lt; b</code></p>",
-		"```go\nx\n```":                "<pre><code class=\"language-go\">x\n</code></pre>",
-		"```\" onclick=\"x\nx\n```":    "<pre><code>x\n</code></pre>",
+		"one\ntwo":                  "<p>one<br>\ntwo</p>",
+		"List<String> & <b>":        "<p>List&lt;String&gt; &amp; &lt;b&gt;</p>",
+		"`\"a\" < b`":               "<p><code>&#34;a&#34; &lt; b</code></p>",
+		"```go\nx\n```":             "<pre><code class=\"language-go\">x\n</code></pre>",
+		"```\" onclick=\"x\nx\n```": "<pre><code>x\n</code></pre>",
+		"**重要：**内容和**“这个”**词":                 "<p><strong>重要：</strong>内容和<strong>“这个”</strong>词</p>",
+		"看https://a.example/b_(c)。`http://d`": `<p>看<a href="https://a.example/b_(c)" rel="nofollow noreferrer">https://a.example/b_(c)</a>。<code>http://d</code></p>`,
 		"~~no~~":                       "<p><del>no</del></p>",
 		"[a](javascript:alert(1))":     "<p>a</p>",
 		"[a](JaVa&#x53;cript:alert())": "<p>a</p>",
@@ -40,10 +42,11 @@ func TestLooseHTML(t *testing.T) {
 		"<pre>a\n\n &lt; b</pre>":                  "<pre>a\n\n &lt; b</pre>",
 		"<ul>\n<li>a</li>\n</ul>":                  "<ul><li>a</li></ul>",
 		"<b>open</div>":                            "<p><b>open</b></p>",
+		"(http://a.example/?b&c).":                 `<p>(<a href="http://a.example/?b&amp;c" rel="nofollow noreferrer">http://a.example/?b&amp;c</a>).</p>`,
 		"1 < 2 &amp; 3":                            "<p>1 &lt; 2 &amp; 3</p>",
-		`<img src=x onerror=y><i style="z" id=a>i`: `<p><img src="x"/><i>i</i></p>`,
+		`<img src=x onerror=y><i style="z" id=a>i`: `<p><img src="http://blog.example/post/x"/><i>i</i></p>`,
 	} {
-		if got := LooseHTML(source); got != want {
+		if got := LooseHTML(source, "http://blog.example/post/"); got != want {
 			t.Errorf("%q gave %q, want %q", source, got, want)
 		}
 	}

@@ -41,7 +41,7 @@ func Read(ctx context.Context, name string, options ReadOptions) (*Plan, error) 
 	if err != nil {
 		return nil, err
 	}
-	plan := &Plan{spool: spool, seen: map[forum.Digest]bool{}, report: newReport()}
+	plan := &Plan{spool: spool, seen: map[forum.Digest]*thread{}, report: newReport()}
 	if err := plan.read(ctx, name, options); err != nil {
 		return nil, errors.Join(err, plan.Close())
 	}
@@ -121,6 +121,8 @@ func (p *Plan) readMember(ctx context.Context, m member, source string, advance 
 		if content, err = gzip.NewReader(buffered); err != nil {
 			return err
 		}
+	case len(magic) == 0 && m.size == 0:
+		return errors.New("the file is empty")
 	case bytes.Equal(magic, []byte("PK\x03\x04")):
 		return errors.New("this zip archive is damaged or incomplete")
 	}

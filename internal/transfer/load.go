@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"sync"
 
@@ -55,7 +56,7 @@ func Load(ctx context.Context, db *store.Store, plan *Plan, options LoadOptions)
 	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(postsAtOnce)
 	for _, t := range plan.threads {
-		if !t.repeat && running.Err() == nil {
+		if t.earlier == nil && running.Err() == nil {
 			group.Go(func() error { return l.loadThread(running, t) })
 		}
 	}
@@ -64,12 +65,15 @@ func Load(ctx context.Context, db *store.Store, plan *Plan, options LoadOptions)
 	}
 	// A later copy of a post is like a later import of it.
 	for _, t := range plan.threads {
-		if t.repeat && l.DryRun {
-			l.tell(1+len(t.comments), func(r *Report) { r.skipThread(t, skipRepeated) })
-		} else if t.repeat {
-			if err := l.loadThread(ctx, t); err != nil {
-				return nil, err
-			}
+		if t.earlier == nil {
+			continue
+		}
+		if l.DryRun { // the earlier copy was not written, so the database cannot tell what it held
+			had := t.dropEarlier()
+			l.tell(had, func(r *Report) { r.Comments.AlreadyHad += had })
+		}
+		if err := l.loadThread(ctx, t); err != nil {
+			return nil, err
 		}
 	}
 	return l.report, ctx.Err()
@@ -84,7 +88,7 @@ func (l *loader) tell(records int, change func(*Report)) {
 }
 
 func (l *loader) loadThread(ctx context.Context, t *thread) error {
-	post, err := l.loadPost(ctx, t)
+	post, page, err := l.loadPost(ctx, t)
 	if err != nil {
 		return err
 	}
@@ -94,7 +98,7 @@ func (l *loader) loadThread(ctx context.Context, t *thread) error {
 	group.Go(func() error {
 		defer close(batches)
 		for rest := t.comments; len(rest) > 0; {
-			b, err := l.prepare(running, rest)
+			b, err := l.prepare(running, rest, page)
 			if err != nil {
 				return err
 			}
@@ -137,7 +141,8 @@ type batch struct {
 }
 
 // prepare reads the first of entries, as many as make a batch, and gives their authors accounts.
-func (l *loader) prepare(ctx context.Context, entries []entry) (b batch, err error) {
+// page is the address of the comments' post.
+func (l *loader) prepare(ctx context.Context, entries []entry, page string) (b batch, err error) {
 	count := 0
 	for ; count < len(entries) && b.weight < batchBytes; count++ {
 		b.weight += max(int64(entries[count].length), bytesPerRecord)
@@ -153,7 +158,7 @@ func (l *loader) prepare(ctx context.Context, entries []entry) (b batch, err err
 			return b, err
 		}
 		if it.depth = e.depth; !l.DryRun {
-			it.text = forum.Text{Source: it.Body, HTML: markup.LooseHTML(it.Body)}
+			it.text = forum.Text{Source: it.Body, HTML: markup.LooseHTML(it.Body, cmp.Or(it.URL, page))}
 		}
 	}
 	if l.DryRun {

@@ -29,11 +29,11 @@ func (t *Tally) count(v verdict, status forum.Status) {
 	}
 }
 
-// loadPost returns the id of the thread's post. In a dry run that is zero for a new one.
-func (l *loader) loadPost(ctx context.Context, t *thread) (forum.ID, error) {
-	b, err := l.prepare(ctx, []entry{t.post})
+// loadPost returns the id and the old address of the thread's post. In a dry run a new one has no id.
+func (l *loader) loadPost(ctx context.Context, t *thread) (id forum.ID, page string, err error) {
+	b, err := l.prepare(ctx, []entry{t.post}, "")
 	if err != nil {
-		return 0, err
+		return 0, "", err
 	}
 	defer l.inFlight.Release(b.weight)
 	it, write := &b.items[0], l.writePost
@@ -42,18 +42,21 @@ func (l *loader) loadPost(ctx context.Context, t *thread) (forum.ID, error) {
 	}
 	other, err := l.idTaken(ctx, t, it)
 	if err != nil {
-		return 0, err
+		return 0, "", err
 	}
 	if other {
 		it.Origin = forum.DigestOf(string(it.Origin[:]), it.CreatedAt.String())
 	}
 	id, v, err := write(ctx, it)
+	if l.DryRun && v == add && t.earlier != nil {
+		v = keep
+	}
 	l.tell(1, func(r *Report) {
 		if r.Posts.count(v, it.Status); other && v == add {
 			r.note(noteOtherPost, it.Where)
 		}
 	})
-	return id, err
+	return id, it.URL, err
 }
 
 // readImported runs fn on the post that an earlier import made from origin, if there is one.

@@ -13,7 +13,7 @@ import (
 type Plan struct {
 	spool   *spool
 	threads []*thread
-	seen    map[forum.Digest]bool
+	seen    map[forum.Digest]*thread
 	report  *Report
 }
 
@@ -30,8 +30,8 @@ type entry struct {
 type thread struct {
 	post     entry
 	comments []entry
-	// repeat means that an earlier thread has the same origin, as in a folder of old and new exports.
-	repeat bool
+	// earlier is another copy of the same post, as in a folder of old and new exports.
+	earlier *thread
 }
 
 // Close deletes the plan's temporary file.
@@ -74,9 +74,21 @@ func (p *Plan) addPost(t *thread, r *record) (err error) {
 		p.report.note(noteUndatedPost, r.Where)
 	}
 	t.post, err = p.keep(r)
-	t.repeat, p.seen[r.Origin] = p.seen[r.Origin], true
+	t.earlier, p.seen[r.Origin] = p.seen[r.Origin], t
 	p.threads = append(p.threads, t)
 	return err
+}
+
+// dropEarlier drops the comments that earlier copies of the thread hold, and returns how many.
+func (t *thread) dropEarlier() int {
+	held, before := map[forum.Digest]bool{}, len(t.comments)
+	for other := t.earlier; other != nil; other = other.earlier {
+		for _, e := range other.comments {
+			held[e.origin] = true
+		}
+	}
+	t.comments = slices.DeleteFunc(t.comments, func(e entry) bool { return held[e.origin] })
+	return before - len(t.comments)
 }
 
 // orphan is the depth of a reply whose parent is not in the input. An earlier import may hold it.

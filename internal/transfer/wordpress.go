@@ -46,7 +46,10 @@ func fieldName(e xml.StartElement) string {
 func readWordPress(doc *document, plan *Plan, source string) error {
 	w := &wordPress{document: doc, plan: plan, source: source, authors: map[string]person{}}
 	err := doc.each(func(root xml.StartElement) error {
-		if root.Name.Local != "rss" || !slices.ContainsFunc(root.Attr, func(a xml.Attr) bool { return isWXR(a.Value) }) {
+		if root.Name.Local != "rss" { // such as a warning that PHP printed into the download
+			return doc.decoder.Skip()
+		}
+		if !slices.ContainsFunc(root.Attr, func(a xml.Attr) bool { return isWXR(a.Value) }) {
 			return errNotWordPress
 		}
 		return w.read(fields{}, map[string]func() error{"channel": w.readChannel})
@@ -112,7 +115,7 @@ func (w *wordPress) readItem() error {
 		Origin: w.origin("post", id), Where: fmt.Sprintf("%s, post %.60s", where, id),
 		Author: cmp.Or(w.authors[login], person{Key: w.origin("author", login), Name: forum.DisplayName(login)}),
 		Title:  forum.Shorten(markup.PlainText(f["title"]), forum.MaxTitleLength), URL: webAddress(f["link"]),
-		Body: expandShortcodes(f["encoded"]), Status: cmp.Or(wordPressPostStatus[f.get("status")], forum.Draft),
+		Body: wordPressHTML(f["encoded"]), Status: cmp.Or(wordPressPostStatus[f.get("status")], forum.Draft),
 	}
 	kind := cmp.Or(f.get("post_type"), "post")
 	other := kind != "post" && kind != "page"
@@ -156,7 +159,7 @@ func (w *wordPress) readComment(t *thread) error {
 	}
 	id := f.get("comment_id")
 	r := &record{
-		Where: fmt.Sprintf("%s, comment %.60s", where, id), Body: expandShortcodes(f["comment_content"]),
+		Where: fmt.Sprintf("%s, comment %.60s", where, id), Body: wordPressHTML(f["comment_content"]),
 		Status: cmp.Or(wordPressCommentStatus[f.get("comment_approved")], forum.PendingReview),
 	}
 	r.Sequence, _ = strconv.ParseInt(id, 10, 64) // any other id leaves the file's order

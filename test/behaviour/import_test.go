@@ -91,7 +91,8 @@ func TestImportKeepsAuthorsAndText(t *testing.T) {
 	t.Parallel()
 	site := Start(t)
 	nobody := Fields{"comment_author": "", "comment_author_email": "", "comment_content": "+1"}
-	report := site.Import(Export(Item(1, Fields{"title": "Q &amp; <em>A</em>"},
+	report := site.Import(Export(Item(1, Fields{"title": "Q &amp; <em>A</em>", "content:encoded": `<span style="text-decoration:line-through;">wrong</span>
+[caption id="a" caption="old [form]"]<img src="/a.png">[/caption][caption id="b"]<a href="b"><img src="b.png"></a> new form[/caption]`},
 		Remark(1, 0, nobody), Remark(2, 0, nobody),
 		Remark(3, 0, Fields{"comment_content": "one\ntwo\n\n<a href=\"http://a.example/?p=157\">link</a> \\o/ <script>x()</script>"}),
 		Remark(4, 0, Fields{"comment_content": "[code lang=\"c\"]\nif (a<b) {}\n[/code]", "comment_author_email": "READER@example.com"}),
@@ -103,6 +104,8 @@ func TestImportKeepsAuthorsAndText(t *testing.T) {
 	post := Walk[Post](site.User("ann"), "/posts")[0]
 	got := site.User("ann").Tree(post)
 	Equal(t, "title", post.Title, "Q & A")
+	Contains(t, Get[Post](site.Anonymous(), post.Path()).BodyHTML, "<del>wrong</del>",
+		`<img src="http://blog.example/a.png"/><figcaption>old [form]</figcaption>`, "</a><figcaption>new form</figcaption>")
 	Equal(t, "the same person", []bool{got[0].Author.ID == got[1].Author.ID, got[2].Author.ID == got[3].Author.ID}, []bool{false, true})
 	Equal(t, "authors", Each(got, func(c Comment) string { return c.Author.Name + c.Author.URL }),
 		[]string{"Anonymous", "Anonymous", "Reader", "Reader", "A & B", "Chttp://c.example"})
@@ -175,10 +178,13 @@ func TestAnExportAsItIsReallySavedGivesTheSameResult(t *testing.T) {
 	gbk, _ := simplifiedchinese.GBK.NewEncoder().String(strings.Replace(clean, "UTF-8", "GBK", 1))
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.Replace(clean, "UTF-8", "UTF-16", 1))
 	variants := map[string]func(string) string{
-		"clean":           func(s string) string { return s },
-		"BOM":             func(s string) string { return "\ufeff" + s },
-		"CRLF":            func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
-		"PHP's blanks":    func(s string) string { return "\n\n " + s + "<!-- cached -->\n" },
+		"clean":        func(s string) string { return s },
+		"BOM":          func(s string) string { return "\ufeff" + s },
+		"CRLF":         func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
+		"PHP's blanks": func(s string) string { return "\n\n " + s + "<!-- cached -->\n" },
+		"PHP's warnings": func(s string) string {
+			return "<br />\n<b>Warning</b>: headers sent\n" + s + "<br />\n<b>Notice</b>: late"
+		},
 		"https namespace": func(s string) string { return strings.ReplaceAll(s, "http://wordpress.org", "https://wordpress.org") },
 		"version 1.0":     func(s string) string { return strings.ReplaceAll(s, "/1.2/", "/1.0/") },
 		"form feed":       func(s string) string { return strings.Replace(s, "你好 ", "你好\f", 1) },
@@ -212,8 +218,11 @@ func TestAFolderOfOldAndNewExports(t *testing.T) {
 	db := NewDatabase(t)
 	folder := filepath.Dir(File(t, "2020.xml", Export(Item(1, nil, Remark(1, 0, Fields{"comment_approved": 0})))))
 	Check(t, os.WriteFile(filepath.Join(folder, "2021.xml.gz"), []byte(gzipped(Export(Item(1, nil, TopLevel(1), TopLevel(2))))), 0o600))
-	_, err := db.TryImport(folder, false)
-	Check(t, err)
+	for _, dryRun := range []bool{true, false} {
+		report, err := db.TryImport(folder, dryRun)
+		Check(t, err)
+		Equal(t, "new and repeated", []int{report.Comments.Imported["published"], report.Comments.AlreadyHad, report.Posts.AlreadyHad}, []int{1, 1, 1})
+	}
 	Equal(t, "published", db.Number("SELECT SUM(comment_count) FROM posts"), 2)
 }
 
@@ -237,7 +246,7 @@ func TestABrokenFileIsRefusedWithItsLineAndChangesNothing(t *testing.T) {
 		{zipped(map[string]string{"a.xml": sound, "b.xml": sound[:mark]}), "b.xml: " + line, "EOF"},
 		{`<rss version="2.0"><channel><item><title>A feed</title></item></channel></rss>`, "", "not a WordPress export"},
 		{"id,body\n1,text\n", "", "not a WordPress export"},
-		{"", "", "not a WordPress export"},
+		{"", "", "empty"},
 	} {
 		_, err := db.TryImport(File(t, "export.xml", c.content), false)
 		Contains(t, fmt.Sprint(err), c.line, c.cause)

@@ -115,6 +115,7 @@ func TestAnAccountAppearsOnceAndFollowsItsToken(t *testing.T) {
 		Equal(t, "at once", each, me{id, "张三", "user"})
 	}
 	Equal(t, "a numeric subject without a name", who(jwt.MapClaims{"sub": 42}), me{id, "张三", "user"})
+	Equal(t, "a host whose clock is ahead", who(jwt.MapClaims{"sub": "42", "nbf": time.Now().Unix() + 20}).ID, id)
 	Equal(t, "renamed", who(jwt.MapClaims{"sub": "42", "name": "李四", "role": "moderator"}), me{id, "李四", "moderator"})
 	Equal(t, "a role of the host's own", who(jwt.MapClaims{"sub": "42", "role": []string{"admin"}}).Role, "user")
 	ids := map[string]bool{id: true}
