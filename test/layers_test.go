@@ -12,7 +12,8 @@ import (
 // A package may import only those in earlier layers.
 var layers = [][]string{
 	{"forum"},
-	{"markup", "cache"},
+	{"markup", "redis"},
+	{"cache"},
 	{"store"},
 	{"outbox"},
 	{"account", "discussion"},

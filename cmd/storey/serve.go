@@ -22,13 +22,17 @@ func (c *serveCommand) Run(ctx context.Context, log *slog.Logger) error {
 	if c.JWTSecret != "" {
 		sameSecret = "--jwt-secret SECRET"
 	}
+	sameSite := "--data " + strconv.Quote(c.Data)
+	if c.DB != "" {
+		sameSite = "--db URL"
+	}
 	fmt.Printf(`Storey is serving on %[1]s
 
   Browse and try the API   %[1]s/docs/
   List the posts           curl %[1]s/api/v1/posts
   Get a token to post      storey token %[2]s --name "Your name"
-  Bring in a blog          storey import --data %[3]q wordpress-export.xml
+  Bring in a blog          storey import %[3]s wordpress-export.xml
 
-`, server.URL(), sameSecret, c.Data)
+`, server.URL(), sameSecret, sameSite)
 	return server.Serve(ctx)
 }

@@ -44,7 +44,7 @@ func (s *server) commentRoutes() {
 	d := s.Discussion
 
 	create := route{id: "create-comment", tag: tag, pattern: "POST /posts/{post}/comments", summary: "Comment on a post or reply to a comment", status: http.StatusCreated}
-	huma.Register(s.api, create.operation(), func(ctx context.Context, in *struct {
+	huma.Register(s.api, s.operation(create), func(ctx context.Context, in *struct {
 		PostParam
 		KeyParam
 		Body newComment

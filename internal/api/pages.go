@@ -29,7 +29,7 @@ type sharedPage[I, B any] struct {
 // handlePage registers a route that is answered from the page cache.
 func handlePage[I, B any](s *server, r route, p sharedPage[I, B]) {
 	r.access = anyone
-	op := r.operation()
+	op := s.operation(r)
 	schema := s.api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[B](), true, "")
 	op.Responses = map[string]*huma.Response{"200": {Content: map[string]*huma.MediaType{"application/json": {Schema: schema}}}}
 	encode := func(ctx context.Context, viewer forum.Actor, in *I) (*cache.Page, error) {

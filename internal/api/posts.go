@@ -42,7 +42,7 @@ func (s *server) postRoutes() {
 	byPost := func(in *PostParam) (cache.Key, error) { return cache.Key{Scope: in.post}, nil }
 
 	create := route{id: "create-post", tag: tag, pattern: "POST /posts", summary: "Create a post or a draft", status: http.StatusCreated}
-	huma.Register(s.api, create.operation(), func(ctx context.Context, in *struct {
+	huma.Register(s.api, s.operation(create), func(ctx context.Context, in *struct {
 		KeyParam
 		Body newPost
 	}) (*created[discussion.Post], error) {

@@ -77,6 +77,8 @@ func (p *Problem) explain(message string, errs []error) {
 		p.Code, p.Detail = "unsupported_media_type", "send the body as JSON, with Content-Type: application/json"
 	case http.StatusRequestTimeout:
 		p.Code, p.Detail = "request_timeout", message
+	case http.StatusMisdirectedRequest:
+		p.Code, p.Detail = "role_not_served", message
 	case http.StatusMethodNotAllowed:
 		p.Code, p.Detail = "method_not_allowed", message
 	default:

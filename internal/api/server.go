@@ -36,6 +36,8 @@ type Services struct {
 	Checker    *upkeep.Checker
 	Pages      *cache.Cache
 	Log        *slog.Logger
+	// Roles are the kinds of route to serve.
+	Roles []string
 	// Ready reports whether the node can serve.
 	Ready   func(context.Context) error
 	Version string
@@ -91,12 +93,12 @@ type route struct {
 	status                    int
 }
 
-func (r route) operation() huma.Operation {
+func (s *server) operation(r route) huma.Operation {
 	method, path, _ := strings.Cut(r.pattern, " ")
 	return huma.Operation{
 		OperationID: r.id, Method: method, Path: Prefix + path, Summary: r.summary, Tags: []string{r.tag},
 		DefaultStatus: r.status, Security: r.access.security(), Metadata: map[string]any{accessKey: r.access},
-		MaxBodyBytes: MaxRequestBytes, BodyReadTimeout: bodyTimeout,
+		MaxBodyBytes: MaxRequestBytes, BodyReadTimeout: bodyTimeout, Middlewares: s.gate(path),
 	}
 }
 
@@ -105,7 +107,7 @@ type answer[B any] struct{ Body B }
 
 // handle registers a route that answers with JSON for one viewer.
 func handle[I, B any](s *server, r route, fn func(context.Context, *I) (B, error)) {
-	huma.Register(s.api, r.operation(), func(ctx context.Context, in *I) (*answer[B], error) {
+	huma.Register(s.api, s.operation(r), func(ctx context.Context, in *I) (*answer[B], error) {
 		body, err := fn(ctx, in)
 		return &answer[B]{body}, err
 	})
@@ -113,7 +115,7 @@ func handle[I, B any](s *server, r route, fn func(context.Context, *I) (B, error
 
 // handleEmpty registers a route that answers 204.
 func handleEmpty[I any](s *server, r route, fn func(context.Context, *I) error) {
-	huma.Register(s.api, r.operation(), func(ctx context.Context, in *I) (*struct{}, error) { return nil, fn(ctx, in) })
+	huma.Register(s.api, s.operation(r), func(ctx context.Context, in *I) (*struct{}, error) { return nil, fn(ctx, in) })
 }
 
 // created is the answer to a create.

@@ -3,7 +3,9 @@ package app
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"log/slog"
 	"runtime/debug"
 	"time"
 
@@ -14,12 +16,21 @@ import (
 
 // Storage says where a site is kept.
 type Storage struct {
-	Data string `default:"./data" placeholder:"DIR" help:"Folder of the database and the secrets; created when missing (default: ${default})."`
+	Data          string `default:"./data" placeholder:"DIR" help:"Folder of the database and the secrets; created when missing (default: ${default})."`
+	DB            string `name:"db" placeholder:"URL" help:"mysql://user:password@host:port/name, for MySQL, MariaDB or Vitess. Without it, SQLite in the data folder."`
+	DBConnections int    `name:"db-connections" default:"32" help:"Most connections to that database, half of them for writes."`
+	NoMigrate     bool   `help:"Refuse an old schema instead of migrating it."`
+
+	// Trace, when set, sees every SQL statement.
+	Trace func(query string, args []any) `kong:"-"`
 }
 
 // StoreOptions opens the site with every consumer of events.
-func (s Storage) StoreOptions() store.Options {
-	return store.Options{Dir: s.Data, Consumers: []string{forum.FeedConsumer}}
+func (s Storage) StoreOptions(log *slog.Logger) store.Options {
+	return store.Options{
+		Dir: s.Data, URL: s.DB, Connections: s.DBConnections, NoMigration: s.NoMigrate,
+		Log: log, Trace: s.Trace, Consumers: []string{forum.FeedConsumer},
+	}
 }
 
 // Signing says how tokens are signed.
@@ -41,14 +52,14 @@ type Config struct {
 	Signing `embed:""`
 
 	Listen           string        `default:"127.0.0.1:8080" help:"Address to serve on."`
+	DBReplica        []string      `name:"db-replica" placeholder:"URL" help:"A read replica of --db; repeatable. On Vitess, the same URL with @replica after the keyspace."`
+	Redis            string        `placeholder:"URL" help:"redis://host:port of Redis or Valkey, single or cluster, through which nodes share their cached pages."`
+	Roles            []string      `default:"posts,comments,other,workers" enum:"posts,comments,other,workers" help:"What this process does: three kinds of route, and the workers that deliver events and run periodic jobs."`
 	RateLimits       string        `default:"on" enum:"on,off" help:"off is for load tests. This release has no per-user limits to switch off; it sheds overload either way."`
 	MaxCommentLength int           `default:"20000" help:"Most characters in a comment, up to 100,000."`
 	FixedBoards      bool          `help:"Let only admins create boards. Otherwise posting to a new board creates it."`
 	CacheMB          uint32        `name:"cache-mb" default:"64" help:"Memory for cached pages, in MiB; 0 turns the cache off."`
 	CheckEvery       time.Duration `default:"6h" help:"How often the server recounts everything; 0 for never."`
-
-	// Trace, when set, sees every SQL statement.
-	Trace func(query string, args []any) `kong:"-"`
 }
 
 // Validate refuses options that are out of range.
@@ -57,7 +68,10 @@ func (c *Config) Validate() error {
 		return fmt.Errorf("--max-comment-length must be from 1 to %d", forum.MaxPostLength)
 	}
 	if c.CheckEvery < 0 {
-		return fmt.Errorf("--check-every must not be negative")
+		return errors.New("--check-every must not be negative")
+	}
+	if len(c.DBReplica) > 0 && c.DB == "" {
+		return errors.New("--db-replica needs --db")
 	}
 	return nil
 }

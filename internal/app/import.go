@@ -13,7 +13,7 @@ import (
 
 // Import writes a plan to a site, which a server may be serving, and delivers the events that follow.
 func Import(ctx context.Context, storage Storage, log *slog.Logger, plan *transfer.Plan, options transfer.LoadOptions) (report *transfer.Report, err error) {
-	if _, err := os.Stat(filepath.Join(storage.Data, store.SQLiteFile)); options.DryRun && errors.Is(err, os.ErrNotExist) {
+	if _, err := os.Stat(filepath.Join(storage.Data, store.SQLiteFile)); options.DryRun && storage.DB == "" && errors.Is(err, os.ErrNotExist) {
 		// A dry run leaves no new database behind.
 		if storage.Data, err = os.MkdirTemp("", "storey-dry-run-*"); err != nil {
 			return nil, err

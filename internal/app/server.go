@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/storey/storey/internal/account"
@@ -14,6 +15,7 @@ import (
 	"github.com/storey/storey/internal/cache"
 	"github.com/storey/storey/internal/discussion"
 	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/redis"
 	"github.com/storey/storey/internal/store"
 	"github.com/storey/storey/internal/upkeep"
 )
@@ -51,19 +53,23 @@ func (s *Server) wire(ctx context.Context, config Config, log *slog.Logger) erro
 	if err != nil {
 		return err
 	}
-	if len(secret) < 32 {
-		log.Warn("the JWT secret is under 32 bytes, so anyone who holds a token could guess it")
-	}
 	cacheBytes := uint64(config.CacheMB) << 20
 	bodyBytes := cacheBytes / 8
-	pages := cache.New(cacheBytes-bodyBytes, func(ctx context.Context, post forum.ID) (int64, error) { return s.Store.PostVersion(ctx, post) })
-	options := config.StoreOptions()
-	options.Serving, options.Trace, options.Changed = true, config.Trace, func(c store.Change) { pages.Changed(c.Post, c.Retracts) }
+	pages := cache.New(cacheBytes-bodyBytes, func(ctx context.Context, post forum.ID) (forum.Version, error) { return s.Store.PostVersion(ctx, post) })
+	options := config.StoreOptions(log)
+	options.Replicas = config.DBReplica
+	options.Serving, options.Changed = true, func(c store.Change) { pages.Changed(c.Post, c.Retracts) }
 	if s.Site, err = open(ctx, options, log); err != nil {
 		return err
 	}
 	if err := s.LeaseNode(ctx); err != nil {
 		return err
+	}
+	s.warn(ctx, config, secret)
+	if config.Redis != "" {
+		if err := s.share(ctx, config.Redis, pages); err != nil {
+			return err
+		}
 	}
 	s.accounts = account.New(s.Store, secret)
 	s.discussion = discussion.New(s.Store, log, discussion.Settings{
@@ -72,7 +78,8 @@ func (s *Server) wire(ctx context.Context, config Config, log *slog.Logger) erro
 	checker := &upkeep.Checker{Store: s.Store}
 	s.http = &http.Server{
 		Handler: api.New(api.Services{
-			Accounts: s.accounts, Discussion: s.discussion, Checker: checker, Pages: pages, Log: log, Ready: s.ready, Version: Version(),
+			Accounts: s.accounts, Discussion: s.discussion, Checker: checker, Pages: pages, Log: log,
+			Roles: config.Roles, Ready: s.ready, Version: Version(),
 		}),
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       2 * time.Minute,
@@ -80,14 +87,52 @@ func (s *Server) wire(ctx context.Context, config Config, log *slog.Logger) erro
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelError),
 	}
 
-	s.background(s.Outbox.Run)
 	s.every(discussion.ViewInterval, "write view counts", s.discussion.FlushViews)
-	for _, job := range []upkeep.Job{checker.CheckJob(config.CheckEvery, log), upkeep.ReceiptJob(s.Store)} {
-		if job.Every > 0 {
-			s.background(func(ctx context.Context) { job.Keep(ctx, s.Store, log) })
-		}
+	if slices.Contains(config.Roles, "workers") {
+		s.work(checker.CheckJob(config.CheckEvery, log), upkeep.ReceiptJob(s.Store))
 	}
 	return nil
+}
+
+// warn logs the settings that would break a promise.
+func (s *Server) warn(ctx context.Context, config Config, secret string) {
+	if len(secret) < 32 {
+		s.log.Warn("the JWT secret is under 32 bytes, so anyone who holds a token could guess it")
+	}
+	if config.DB != "" && config.JWTSecret == "" {
+		s.log.Warn("the JWT secret comes from the data folder; nodes that do not share it need the same --jwt-secret")
+	}
+	if syncs, err := s.Store.SyncsCommits(ctx); err != nil {
+		s.log.Warn("cannot tell whether the database syncs each commit", "error", err)
+	} else if !syncs {
+		s.log.Warn("the database does not sync each commit, so its crash can lose acknowledged writes; set innodb_flush_log_at_trx_commit and sync_binlog to 1")
+	}
+}
+
+func (s *Server) share(ctx context.Context, address string, pages *cache.Cache) error {
+	epoch, err := s.Store.Epoch(ctx)
+	if err != nil {
+		return err
+	}
+	client, err := redis.New(address, "storey:"+epoch.String()+":", s.log)
+	if err != nil {
+		return err
+	}
+	run := pages.Share(client, Version())
+	s.background(func(ctx context.Context) {
+		defer client.Close()
+		run(ctx)
+	})
+	return nil
+}
+
+func (s *Server) work(jobs ...upkeep.Job) {
+	s.background(s.Outbox.Run)
+	for _, job := range jobs {
+		if job.Every > 0 {
+			s.background(func(ctx context.Context) { job.Keep(ctx, s.Store, s.log) })
+		}
+	}
 }
 
 var errNotReady = forum.Refuse(forum.Unavailable, "not_ready", "this node cannot reach its database")

@@ -26,7 +26,7 @@ type Site struct {
 
 // Open opens a site for a command, and brings its schema up to date.
 func Open(ctx context.Context, storage Storage, log *slog.Logger) (*Site, error) {
-	return open(ctx, storage.StoreOptions(), log)
+	return open(ctx, storage.StoreOptions(log), log)
 }
 
 func open(ctx context.Context, options store.Options, log *slog.Logger) (*Site, error) {
@@ -43,7 +43,7 @@ func open(ctx context.Context, options store.Options, log *slog.Logger) (*Site, 
 
 // LeaseNode takes a node number and keeps it until Close, so that the site can create things.
 func (s *Site) LeaseNode(ctx context.Context) error {
-	lease, err := s.Store.LeaseNode(ctx)
+	lease, err := s.Store.LeaseNode(ctx, store.LeaseLength)
 	if err != nil {
 		return err
 	}

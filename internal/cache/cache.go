@@ -5,6 +5,7 @@
 package cache
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -50,12 +51,20 @@ type Request struct {
 	Load   func(context.Context) (*Page, error)
 }
 
+func (r *Request) maxAge() time.Duration { return cmp.Or(r.MaxAge, MaxAge) }
+
 // entry is a page, or the news that there is none.
 type entry struct {
 	page     *Page
 	missing  error
 	loadedAt time.Duration
 	checked  atomic.Int64
+}
+
+func newEntry(page *Page, missing error, loadedAt, checkedAt time.Duration) *entry {
+	e := &entry{page: page, missing: missing, loadedAt: loadedAt}
+	e.checked.Store(int64(checkedAt))
+	return e
 }
 
 func (e *entry) checkedAt() time.Duration { return time.Duration(e.checked.Load()) }
@@ -68,10 +77,13 @@ const markBits = 14
 // Cache is safe for concurrent use.
 type Cache struct {
 	entries *otter.Cache[Key, *entry] // nil when caching is off
-	version func(context.Context, forum.ID) (int64, error)
+	version func(context.Context, forum.ID) (forum.Version, error)
 	began   time.Time
 	eager   *rate.Limiter
 	marks   [1<<markBits + 1]marks
+
+	shared    *shared // nil without Redis
+	announcer *announcer
 
 	mu      sync.Mutex
 	flights map[Key]*flight
@@ -79,7 +91,7 @@ type Cache struct {
 
 // New returns a cache of up to maxBytes; with zero, every request loads its page. version reads a
 // post's current version from the database.
-func New(maxBytes uint64, version func(context.Context, forum.ID) (int64, error)) *Cache {
+func New(maxBytes uint64, version func(context.Context, forum.ID) (forum.Version, error)) *Cache {
 	c := &Cache{version: version, began: time.Now(), eager: rate.NewLimiter(eagerLoads, eagerLoads), flights: map[Key]*flight{}}
 	if maxBytes > 0 {
 		c.entries = otter.Must(&otter.Options[Key, *entry]{MaximumWeight: maxBytes, Weigher: weigh})
@@ -107,6 +119,12 @@ func (c *Cache) marksOf(scope forum.ID) *marks {
 
 // Changed notes a committed write. After one that took something back, no older page is served.
 func (c *Cache) Changed(scope forum.ID, retracts bool) {
+	if c.mark(scope, retracts); c.announcer != nil {
+		c.announcer.add(scope, retracts)
+	}
+}
+
+func (c *Cache) mark(scope forum.ID, retracts bool) {
 	now := c.now()
 	raise(&c.marksOf(scope).changed, now)
 	if retracts {
@@ -135,11 +153,16 @@ func (c *Cache) Get(ctx context.Context, r Request) (*Page, error) {
 	if !found || e.checkedAt() <= after {
 		return c.await(ctx, r, after)
 	}
-	if checked := e.checkedAt(); now-checked > refreshAfter || int64(checked) <= marks.changed.Load() && c.eager.Allow() {
-		if f, leads := c.board(r.Key); leads {
-			if c.fly(ctx, r, f, now); f.err == nil {
-				e = f.entry
-			}
+	if checked := e.checkedAt(); now-checked > refreshAfter {
+		after = max(after, now-refreshAfter/2)
+	} else if changed := time.Duration(marks.changed.Load()); checked <= changed && c.eager.Allow() {
+		after = changed
+	} else {
+		return e.page, e.missing
+	}
+	if f, leads := c.board(r.Key); leads {
+		if c.fly(ctx, r, f, after); f.err == nil {
+			e = f.entry
 		}
 	}
 	return e.page, e.missing

@@ -27,7 +27,9 @@ func withOrigin(t *testing.T, fn func(*origin)) {
 	synctest.Test(t, func(t *testing.T) {
 		o := &origin{t: t}
 		o.version.Store(1)
-		o.Cache = New(1<<20, func(context.Context, forum.ID) (int64, error) { return o.version.Load(), nil })
+		o.Cache = New(1<<20, func(context.Context, forum.ID) (forum.Version, error) {
+			return forum.Version{Current: o.version.Load()}, nil
+		})
 		time.Sleep(time.Millisecond)
 		fn(o)
 	})

@@ -1,7 +1,6 @@
 package cache
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -72,25 +71,39 @@ func (c *Cache) check(ctx context.Context, r Request, after time.Duration) (*ent
 	if found && old.checkedAt() > after { // another flight has just landed
 		return old, nil
 	}
-	if found && r.Scope != Feeds && old.page != nil && began-old.loadedAt < cmp.Or(r.MaxAge, MaxAge) {
+	if found && r.Scope != Feeds && old.page != nil && began-old.loadedAt < r.maxAge() {
 		version, err := c.version(ctx, r.Scope)
 		if err != nil {
 			return nil, err
 		}
-		if version == old.page.Version {
+		if version.Current == old.page.Version {
 			old.checked.Store(int64(began))
 			return old, nil
 		}
 	}
-	page, err := r.Load(ctx)
-	if err != nil && forum.KindOf(err) != forum.NotFound {
+	var e *entry
+	var err error
+	if c.shared != nil && r.Scope != Feeds {
+		// On a busy post, another node's load would be out of date for a signed-in reader when it came.
+		e, err = c.loadShared(ctx, r, after, !found || !r.Current)
+	} else {
+		e, err = c.load(ctx, r)
+	}
+	if err != nil {
 		return nil, err
 	}
-	if found && page != nil && old.page != nil && page.ETag == old.page.ETag && page.Version == old.page.Version {
-		page = old.page // already compressed
+	if found && e.page != nil && old.page != nil && e.page.ETag == old.page.ETag && e.page.Version == old.page.Version {
+		e.page = old.page // already compressed
 	}
-	e := &entry{page: page, missing: err, loadedAt: began}
-	e.checked.Store(int64(began))
 	c.entries.Set(r.Key, e)
 	return e, nil
+}
+
+func (c *Cache) load(ctx context.Context, r Request) (*entry, error) {
+	began := c.now()
+	page, err := r.Load(ctx)
+	if forum.KindOf(err) == forum.NotFound {
+		return newEntry(nil, err, began, began), nil
+	}
+	return newEntry(page, nil, began, began), err
 }

@@ -35,7 +35,7 @@ func (s *Service) Comments(ctx context.Context, viewer forum.Actor, post forum.I
 	if err != nil {
 		return page, 0, err
 	}
-	version, err = s.show(ctx, viewer, post, func(snap *store.Snapshot, named authors) error {
+	version, err = s.show(ctx, s.store.ReadPostAnywhere, viewer, post, func(snap *store.Snapshot, named authors) error {
 		rows, err := snap.TopLevel(sort, after, paging.Limit+1)
 		if err != nil {
 			return err
@@ -98,7 +98,7 @@ func (s *Service) Replies(ctx context.Context, viewer forum.Actor, post, comment
 	if err != nil {
 		return page, 0, err
 	}
-	version, err = s.show(ctx, viewer, post, func(snap *store.Snapshot, named authors) error {
+	version, err = s.show(ctx, s.store.ReadPostAnywhere, viewer, post, func(snap *store.Snapshot, named authors) error {
 		root, err := snap.Comment(comment)
 		if err != nil {
 			return err
@@ -117,7 +117,7 @@ func (s *Service) Replies(ctx context.Context, viewer forum.Actor, post, comment
 
 // Permalink returns a comment with its ancestors, and the post's version.
 func (s *Service) Permalink(ctx context.Context, viewer forum.Actor, post, comment forum.ID) (link Permalink, version int64, err error) {
-	version, err = s.show(ctx, viewer, post, func(snap *store.Snapshot, named authors) error {
+	version, err = s.show(ctx, s.store.ReadPostAnywhere, viewer, post, func(snap *store.Snapshot, named authors) error {
 		c, err := listed(snap, comment)
 		if err != nil {
 			return err

@@ -56,15 +56,15 @@ type ViewerState struct {
 }
 
 // ViewerState returns the viewer's likes of a post and of the named comments, and their held comments.
-func (s *Service) ViewerState(ctx context.Context, viewer forum.Actor, post forum.ID, comments []forum.ID) (ViewerState, error) {
-	state := ViewerState{LikedComments: []forum.ID{}, HeldComments: []Comment{}}
+func (s *Service) ViewerState(ctx context.Context, viewer forum.Actor, post forum.ID, comments []forum.ID) (state ViewerState, err error) {
 	if !viewer.SignedIn() {
 		return state, ErrSignIn
 	}
 	if len(comments) > MaxViewerComments {
 		return state, forum.Refuse(forum.Invalid, "too_many_ids", "comments names %d ids; the limit is %d", len(comments), MaxViewerComments)
 	}
-	err := s.read(ctx, viewer, post, func(snap *store.Snapshot) error {
+	err = source(s.store.ReadPostAnywhere).read(ctx, viewer, post, func(snap *store.Snapshot) error {
+		state = ViewerState{LikedComments: []forum.ID{}, HeldComments: []Comment{}}
 		liked, err := snap.Liked(viewer.ID, append(slices.Clip(comments), post))
 		if err != nil {
 			return err

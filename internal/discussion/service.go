@@ -46,9 +46,12 @@ func New(db *store.Store, log *slog.Logger, settings Settings) *Service {
 // ErrSignIn refuses an anonymous actor.
 var ErrSignIn = forum.Refuse(forum.Unauthenticated, "sign_in_required", "this needs a signed-in user: send Authorization: Bearer with a token")
 
+// source is the store's ReadPost or, where the view count does not matter, its ReadPostAnywhere.
+type source func(context.Context, forum.ID, func(*store.Snapshot) error) error
+
 // read runs fn on a snapshot of a post that viewer may see. Any other post does not exist for them.
-func (s *Service) read(ctx context.Context, viewer forum.Actor, id forum.ID, fn func(*store.Snapshot) error) error {
-	return s.store.ReadPost(ctx, id, func(snap *store.Snapshot) error {
+func (from source) read(ctx context.Context, viewer forum.Actor, id forum.ID, fn func(*store.Snapshot) error) error {
+	return from(ctx, id, func(snap *store.Snapshot) error {
 		if !snap.Post().VisibleTo(viewer) {
 			return forum.ErrNoPost
 		}

@@ -131,9 +131,9 @@ func (a authors) allPublic(rows []store.Rendered) []Comment {
 }
 
 // show runs fn on a snapshot, then names the authors that it collected. It returns the post's version.
-func (s *Service) show(ctx context.Context, viewer forum.Actor, post forum.ID, fn func(*store.Snapshot, authors) error) (version int64, err error) {
+func (s *Service) show(ctx context.Context, from source, viewer forum.Actor, post forum.ID, fn func(*store.Snapshot, authors) error) (version int64, err error) {
 	named := authors{}
-	err = s.read(ctx, viewer, post, func(snap *store.Snapshot) error {
+	err = from.read(ctx, viewer, post, func(snap *store.Snapshot) error {
 		version = snap.Post().Version
 		return fn(snap, named)
 	})

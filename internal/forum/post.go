@@ -20,6 +20,13 @@ type Post struct {
 	ActiveAt     Time // the later of PublishedAt and the newest comment that was published
 }
 
+// Version is how far a post has come.
+type Version struct {
+	Current int64
+	// Retracted is the last version that took something back. No page from before it may be shown.
+	Retracted int64
+}
+
 // Public reports whether anyone may read the post and its comments.
 func (p *Post) Public() bool { return p.Status == Published || p.Status == Locked }
 

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"fmt"
-	"math/rand/v2"
 	"runtime/debug"
 	"slices"
 	"sync"
@@ -142,18 +141,26 @@ func (c *committer) close() {
 
 // commit settles every job of a batch.
 func (s *Store) commit(batch []*job) {
+	// What a failed attempt changed is announced too, and only at the end: a commit that was not
+	// answered may have happened, at any time until the next attempt got the lock.
+	var touched []*PostTx
+	defer func() {
+		for _, tx := range touched {
+			s.announce(tx)
+		}
+	}()
 	var err error
 	for attempt := 0; ; attempt++ {
 		if batch = stillWanted(batch, err); len(batch) == 0 {
 			return
 		}
-		if err = s.attempt(batch); err == nil {
+		if err = s.attempt(batch, &touched); err == nil {
 			return
 		}
 		if !s.dialect.transient(err) {
 			break
 		}
-		time.Sleep(s.backoff(attempt))
+		time.Sleep(s.dialect.backoff(attempt))
 	}
 	if len(batch) == 1 {
 		batch[0].err = err
@@ -163,13 +170,6 @@ func (s *Store) commit(batch []*job) {
 	for i := range batch {
 		s.commit(batch[i : i+1])
 	}
-}
-
-func (s *Store) backoff(attempt int) time.Duration {
-	if s.dialect.oneWriter {
-		return 0 // SQLite has waited already
-	}
-	return rand.N(time.Millisecond << min(attempt+1, 8))
 }
 
 // stillWanted fails the jobs whose callers have left or have waited too long, and returns the rest.
@@ -190,30 +190,21 @@ func stillWanted(batch []*job, cause error) []*job {
 	return wanted
 }
 
-var errDatabaseAway = forum.Refuse(forum.Unavailable, "database_unavailable", "the database is not answering; try again with the same Idempotency-Key")
-
-func unavailable(cause error) error { return fmt.Errorf("%w: %w", errDatabaseAway, cause) }
-
 // attempt runs a batch in one transaction.
-func (s *Store) attempt(batch []*job) (err error) {
-	var posts []*PostTx
+func (s *Store) attempt(batch []*job, touched *[]*PostTx) (err error) {
 	defer func() {
 		if value := recover(); value != nil {
 			err = fmt.Errorf("panic in a write: %v\n%s", value, debug.Stack())
 		}
-		// Also after a failure, since a commit that was not answered may have happened.
-		for _, tx := range posts {
-			s.announce(tx)
-		}
 	}()
-	// No one caller's context may end a transaction that others share.
+	// No one caller's context may end a transaction that others share. The driver's time-outs bound it.
 	return s.transact(context.Background(), s.writers, s.dialect.beginWrite, func(db *session) error {
 		for _, jobs := range byOwner(batch) {
 			tx, err := s.runPostJobs(db, jobs)
 			if err != nil {
 				return err
 			}
-			posts = append(posts, tx)
+			*touched = append(*touched, tx)
 		}
 		for _, j := range batch {
 			if j.plain == nil {

@@ -10,31 +10,30 @@ import (
 	"github.com/storey/storey/internal/forum"
 )
 
-const (
-	leaseLength = 60 * time.Second
-	renewAfter  = 10 * time.Second
-)
+// LeaseLength is how long a node can be cut off from the database and still mint ids when it is back.
+const LeaseLength = time.Minute
 
 // Lease is a process's hold on a node number. Its holder mints only ids stamped before the stored
 // expiry and the next holder only ids stamped after it, so no agreement between clocks is needed.
 type Lease struct {
 	store   *Store
+	length  time.Duration
 	holder  int64
 	node    int
 	expires forum.Time // zero while no number is held
 }
 
 // LeaseNode takes a free node number, which lets the store mint ids. Call Renew every second or so.
-func (s *Store) LeaseNode(ctx context.Context) (*Lease, error) {
-	lease := &Lease{store: s, holder: rand.Int64()}
+func (s *Store) LeaseNode(ctx context.Context, length time.Duration) (*Lease, error) {
+	lease := &Lease{store: s, length: length, holder: rand.Int64()}
 	return lease, lease.Renew(ctx)
 }
 
 // Renew extends the lease when that is due. If the number has gone to another process, it stops
 // minting and takes a new one.
 func (l *Lease) Renew(ctx context.Context) error {
-	until := max(forum.Now(), l.store.minter.Reached()).Add(leaseLength)
-	if until < l.expires.Add(renewAfter) {
+	until := max(forum.Now(), l.store.minter.Reached()).Add(l.length)
+	if until < l.expires.Add(l.length/6) {
 		return nil
 	}
 	if l.expires != 0 {

@@ -37,13 +37,7 @@ func (tx *PostTx) flushEvents() error {
 	if len(tx.events) == 0 || len(tx.store.options.Consumers) == 0 {
 		return nil
 	}
-	rows := make([][]any, len(tx.events))
-	for i, e := range tx.events {
-		rows[i] = []any{e.Owner, e.Seq, string(e.Kind), e.Subject, e.Actor, e.From, e.To, e.Imported, e.At}
-	}
-	if err := tx.db.insert(`outbox (`+eventColumns+`)`, rows); err != nil {
-		return err
-	}
+	// Deliveries come first, in the order that a worker locks them, or the two would deadlock.
 	for _, consumer := range tx.store.options.Consumers {
 		err := tx.db.exec(`INSERT INTO deliveries (`+deliveryColumns+`) VALUES (?, ?, ?, ?, 0, 0, '', ?, 0) `+tx.db.onConflict+` last_seq = ?`,
 			tx.id, consumer, tx.events[0].Seq-1, tx.post.lastEvent, tx.now, tx.post.lastEvent)
@@ -51,7 +45,11 @@ func (tx *PostTx) flushEvents() error {
 			return err
 		}
 	}
-	return nil
+	rows := make([][]any, len(tx.events))
+	for i, e := range tx.events {
+		rows[i] = []any{e.Owner, e.Seq, string(e.Kind), e.Subject, e.Actor, e.From, e.To, e.Imported, e.At}
+	}
+	return tx.db.insert(`outbox (`+eventColumns+`)`, rows)
 }
 
 // Emitted receives a value after this process has committed events.
@@ -60,8 +58,7 @@ func (s *Store) Emitted() <-chan struct{} { return s.emitted }
 // ClaimDeliveries leases some of a consumer's due work, longest waiting first, until the given time.
 // It also reports whether more is due.
 func (s *Store) ClaimDeliveries(ctx context.Context, consumer string, until forum.Time, limit int) (claimed []Delivery, more bool, err error) {
-	due, err := list(s.reader(ctx), scanDelivery,
-		selectDeliveries+` WHERE consumer = ? AND parked = 0 AND due_at <= ? ORDER BY due_at`+limitTo(limit), consumer, forum.Now())
+	due, err := list(s.reader(ctx), scanDelivery, selectDueDeliveries+limitTo(limit), consumer, forum.Now())
 	if err != nil {
 		return nil, false, err
 	}

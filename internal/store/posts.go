@@ -42,9 +42,13 @@ type Snapshot struct {
 	row postRow
 }
 
-// ReadPost runs fn on a snapshot of the post.
+// ReadPost runs fn on a snapshot of the post on the primary. fn may be run again after a failure.
 func (s *Store) ReadPost(ctx context.Context, id forum.ID, fn func(*Snapshot) error) error {
-	return s.transact(ctx, s.readers, s.dialect.beginRead, func(db *session) error {
+	return s.dialect.retryRead(ctx, func() error { return s.snapshot(ctx, s.readers, id, fn) })
+}
+
+func (s *Store) snapshot(ctx context.Context, pool *sql.DB, id forum.ID, fn func(*Snapshot) error) error {
+	return s.transact(ctx, pool, s.dialect.beginRead, func(db *session) error {
 		row, found, err := one(db, scanPost, selectPost+` WHERE id = ?`, id)
 		if err != nil {
 			return err
@@ -69,9 +73,10 @@ func postBody(db *session, id forum.ID) (forum.Text, error) {
 
 func scanText(rows *sql.Rows, text *forum.Text) error { return rows.Scan(&text.Source, &text.HTML) }
 
-// PostVersion returns the post's current version, or zero when there is no such post.
-func (s *Store) PostVersion(ctx context.Context, id forum.ID) (int64, error) {
-	version, _, err := one(s.reader(ctx), scanInt, `SELECT version FROM posts WHERE id = ?`, id)
+// PostVersion returns the post's version on the primary, which is zero when there is no such post.
+func (s *Store) PostVersion(ctx context.Context, id forum.ID) (forum.Version, error) {
+	version, _, err := one(s.reader(ctx), func(rows *sql.Rows, v *forum.Version) error { return rows.Scan(&v.Current, &v.Retracted) },
+		`SELECT version, retracted_version FROM posts WHERE id = ?`, id)
 	return version, err
 }
 
@@ -87,5 +92,5 @@ func (s *Store) Posts(ctx context.Context, ids []forum.ID) (map[forum.ID]*forum.
 
 // PostIDs walks every post of the site in order of id.
 func (s *Store) PostIDs(ctx context.Context, after forum.ID, limit int) ([]forum.ID, error) {
-	return list(s.reader(ctx), scanID, `SELECT id FROM posts WHERE id > ? ORDER BY id`+limitTo(limit), after)
+	return list(s.reader(ctx), scanID, selectPostIDs+limitTo(limit), after)
 }

@@ -140,7 +140,8 @@ func (tx *PostTx) flush() error {
 	if tx.changes == 0 {
 		return nil
 	}
-	tx.post.Version++
+	// Following the clock, versions do not repeat after a restore, so no cached page is mistaken for a new one.
+	tx.post.Version = max(tx.post.Version+1, int64(tx.now))
 	if tx.retracts {
 		tx.post.retractedVersion = tx.post.Version
 	}

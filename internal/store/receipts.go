@@ -69,7 +69,7 @@ func (s *Store) ExpireReceipts(ctx context.Context, before forum.Time) (int, err
 		key   forum.Digest
 	}
 	old, err := list(s.reader(ctx), func(rows *sql.Rows, k *ownedKey) error { return rows.Scan(&k.owner, (*digestColumn)(&k.key)) },
-		`SELECT owner_id, key_digest FROM receipts WHERE created_at < ? LIMIT 500`, before)
+		selectOldReceipts+limitTo(500), before)
 	if err != nil {
 		return 0, err
 	}

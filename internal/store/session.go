@@ -17,6 +17,7 @@ type session struct {
 	*dialect
 	ctx   context.Context
 	trace func(string, []any)
+	lone  bool // outside a transaction, where a statement can be retried by itself
 	conn  interface {
 		ExecContext(context.Context, string, ...any) (sql.Result, error)
 		QueryContext(context.Context, string, ...any) (*sql.Rows, error)
@@ -25,7 +26,7 @@ type session struct {
 
 // reader returns a session for reads that need no snapshot.
 func (s *Store) reader(ctx context.Context) *session {
-	return &session{dialect: s.dialect, ctx: ctx, trace: s.options.Trace, conn: s.readers}
+	return &session{dialect: s.dialect, ctx: ctx, trace: s.options.Trace, conn: s.readers, lone: true}
 }
 
 // transact runs fn in a transaction and stops at its first error. It spells BEGIN itself, because
@@ -127,8 +128,18 @@ func scanInt(rows *sql.Rows, n *int64) error    { return rows.Scan(n) }
 func scanID(rows *sql.Rows, id *forum.ID) error { return rows.Scan((*int64)(id)) }
 
 // list returns every row of a query.
-func list[T any](s *session, scan scanner[T], query string, args ...any) ([]T, error) {
-	s.bind(query, args)
+func list[T any](s *session, scan scanner[T], query string, args ...any) (values []T, err error) {
+	if s.bind(query, args); !s.lone {
+		return listOnce(s, scan, query, args)
+	}
+	err = s.retryRead(s.ctx, func() error {
+		values, err = listOnce(s, scan, query, args)
+		return err
+	})
+	return values, err
+}
+
+func listOnce[T any](s *session, scan scanner[T], query string, args []any) ([]T, error) {
 	rows, err := s.conn.QueryContext(s.ctx, query, args...)
 	if err != nil {
 		return nil, fmt.Errorf("%.40s: %w", query, err)
@@ -169,7 +180,7 @@ func execIn[K any](s *session, keys []K, query string, args ...any) error {
 	return inChunks(keys, query, args, func(query string, args []any) error { return s.exec(query, args...) })
 }
 
-// inChunks pads each list to a power of two, so that few distinct statements are compiled.
+// inChunks pads each list to a power of two, so that few distinct statements are compiled or planned.
 func inChunks[K any](keys []K, query string, args []any, run func(string, []any) error) error {
 	for chunk := range slices.Chunk(keys, 512) {
 		padded := 1 << bits.Len(uint(len(chunk)-1))

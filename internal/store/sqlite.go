@@ -10,8 +10,6 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/pressly/goose/v3"
-	"github.com/rogpeppe/go-internal/lockedfile"
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 )
@@ -50,7 +48,10 @@ func (s *Store) openSQLite(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := migrateSQLite(ctx, path); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	if err := migrateSQLite(ctx, path, s.options.NoMigration); err != nil {
 		return err
 	}
 	s.dialect = &sqliteDialect
@@ -59,24 +60,6 @@ func (s *Store) openSQLite(ctx context.Context) error {
 	}
 	s.readers, err = sqlitePool(path, 2+2*runtime.GOMAXPROCS(0), readerPragmas...)
 	return err
-}
-
-// migrateSQLite holds a file lock, because a server and a command may start together.
-func migrateSQLite(ctx context.Context, path string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	unlock, err := lockedfile.MutexAt(path + ".lock").Lock()
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	db, err := sql.Open("sqlite", sqliteDSN(path, "busy_timeout(30000)", "journal_mode(WAL)"))
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	return migrate(ctx, db, goose.DialectSQLite3, "sqlite")
 }
 
 func sqlitePool(path string, size int, pragmas ...string) (*sql.DB, error) {

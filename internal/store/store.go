@@ -7,6 +7,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"log/slog"
 
 	"github.com/storey/storey/internal/forum"
 )
@@ -16,8 +17,15 @@ const site forum.ID = 1
 
 // Options configure a Store.
 type Options struct {
-	// Dir holds the SQLite database.
-	Dir string
+	// URL names a MySQL, MariaDB or Vitess database. Without one, Dir holds an SQLite database.
+	URL, Dir string
+	// Replicas are the URLs of URL's read replicas.
+	Replicas []string
+	// Connections bounds those to the primary, half of them for writes. Each replica gets half as many.
+	Connections int
+	// NoMigration refuses an old schema instead of changing it.
+	NoMigration bool
+	Log         *slog.Logger
 	// Serving gives this process longer turns at the database than a command beside it gets.
 	Serving bool
 	// Consumers are the outbox consumers that every event waits for.
@@ -37,21 +45,26 @@ type Change struct {
 
 // Store is an open database.
 type Store struct {
-	options Options
-	dialect *dialect
-	readers *sql.DB
-	writers *sql.DB
-	commits committer
-	minter  forum.Minter
-	emitted chan struct{}
+	options  Options
+	dialect  *dialect
+	readers  *sql.DB
+	writers  *sql.DB
+	replicas []*replica
+	commits  committer
+	minter   forum.Minter
+	emitted  chan struct{}
 }
 
 // Open opens the database and brings its schema up to date.
 func Open(ctx context.Context, options Options) (*Store, error) {
 	s := &Store{options: options, emitted: make(chan struct{}, 1)}
 	s.commits.lanes = map[forum.ID][]*job{}
-	if err := s.openSQLite(ctx); err != nil {
-		return nil, fmt.Errorf("open the database in %s: %w", options.Dir, err)
+	open, name := s.openMySQL, "the MySQL database"
+	if options.URL == "" {
+		open, name = s.openSQLite, "the database in "+options.Dir
+	}
+	if err := open(ctx); err != nil {
+		return nil, fmt.Errorf("open %s: %w", name, err)
 	}
 	return s, nil
 }
@@ -59,7 +72,18 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 // Close finishes the writes that are queued and closes the database.
 func (s *Store) Close() error {
 	s.commits.close()
-	return errors.Join(s.readers.Close(), s.writers.Close())
+	err := errors.Join(s.readers.Close(), s.writers.Close())
+	for _, r := range s.replicas {
+		err = errors.Join(err, r.db.Close())
+	}
+	return err
+}
+
+// Epoch returns an id that this site got when it was first served.
+func (s *Store) Epoch(ctx context.Context) (forum.ID, error) {
+	name := forum.DigestOf("epoch")
+	ids, err := s.ReserveNames(ctx, name)
+	return ids[name], err
 }
 
 // Ping reports whether the database answers.

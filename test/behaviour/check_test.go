@@ -49,7 +49,7 @@ func TestARepairKeepsTheWritesSinceItsSnapshotAndAppliesOnce(t *testing.T) {
 	site := Start(t)
 	ann, db := site.User("ann"), site.Server.Store
 	post := ann.Post("p")
-	site.Exec("UPDATE posts SET comment_count = 10")
+	site.Exec("UPDATE posts SET comment_count = 10 WHERE id = ?", Key(post.ID))
 	var recount store.Recount
 	Check(t, db.ReadPost(t.Context(), forum.ID(Key(post.ID)), func(snap *store.Snapshot) (err error) {
 		recount, err = snap.Recount()
@@ -64,8 +64,7 @@ func TestARepairKeepsTheWritesSinceItsSnapshotAndAppliesOnce(t *testing.T) {
 func TestTheServerChecksByItselfAndKeepsAHistory(t *testing.T) {
 	t.Parallel()
 	site := Start(t, "--check-every=100ms")
-	site.User("ann").Post("p")
-	site.Exec("UPDATE posts SET like_count = 4")
+	site.Exec("UPDATE posts SET like_count = 4 WHERE id = ?", Key(site.User("ann").Post("p").ID))
 	site.Damaged = true
 	Eventually(t, "two checks have found it", func() bool {
 		runs := Get[Page[forum.CheckRun]](site.Admin(), "/admin/checks?limit=2").Items

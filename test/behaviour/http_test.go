@@ -10,15 +10,7 @@ import (
 	. "github.com/storey/storey/test/harness"
 )
 
-// reads counts the statements that hold part.
-func reads(statements []Statement, part string) (count int) {
-	for _, s := range statements {
-		if strings.HasPrefix(s.Query, "SELECT") && strings.Contains(s.Query, part) {
-			count++
-		}
-	}
-	return count
-}
+func reads(statements []Statement, table string) int { return Count(statements, "SELECT", table) }
 
 func TestPagesHaveETagsAndAreCompressed(t *testing.T) {
 	t.Parallel()
@@ -126,11 +118,11 @@ func TestADatabaseErrorIsLoggedUnderItsRequestID(t *testing.T) {
 	site := Start(t)
 	ann := site.User("ann")
 	post := ann.Post("p")
-	site.Exec("ALTER TABLE post_bodies RENAME TO post_bodies_away")
+	site.Exec("ALTER TABLE post_bodies RENAME COLUMN body TO away")
 	failed := ann.Do("GET "+post.Path(), nil, "X-Request-Id", "from-the-proxy")
-	site.Exec("ALTER TABLE post_bodies_away RENAME TO post_bodies")
-	Lacks(t, failed.Refused(500, "internal_error"), "post_bodies")
-	Contains(t, site.Log.String(), "request_id=from-the-proxy", "post_bodies")
+	site.Exec("ALTER TABLE post_bodies RENAME COLUMN away TO body")
+	Lacks(t, failed.Refused(500, "internal_error"), "body")
+	Contains(t, site.Log.String(), "request_id=from-the-proxy", "column")
 
 	recovered := ann.Do("GET "+post.Path(), nil, "X-Request-Id", `a" b`).Want(200)
 	Equal(t, "length of a fresh id", len(recovered.Header.Get("X-Request-Id")), 13)

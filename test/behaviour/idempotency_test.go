@@ -104,7 +104,8 @@ func TestKeysAreForgottenOnlyAfterTheirTime(t *testing.T) {
 	}
 	old, young := send("old"), send("young")
 	for id, age := range map[string]float64{old: 1.01, young: 0.99} {
-		site.Exec("UPDATE receipts SET created_at = created_at - ? WHERE result_id = ?", int64(age*float64(forum.ReceiptLifetime.Microseconds())), Key(id))
+		site.Exec("UPDATE receipts SET created_at = created_at - ? WHERE owner_id = ? AND result_id = ?",
+			int64(age*float64(forum.ReceiptLifetime.Microseconds())), Key(Get[Author](site.User("ann"), "/me").ID), Key(id))
 	}
 	Check(t, upkeep.ReceiptJob(site.Server.Store).Run(t.Context()))
 	Equal(t, "remembered", []bool{send("old") == old, send("young") == young}, []bool{false, true})

@@ -20,7 +20,7 @@ func TestBadInputNamesItsCauseAndStoresNothing(t *testing.T) {
 	comments := post.Path() + "/comments"
 	cursor := Get[Page[Comment]](admin, comments+"?limit=1").NextCursor
 	state := func() int64 {
-		return site.Number("SELECT SUM(version) FROM posts") + site.Number("SELECT COUNT(*) FROM receipts") + site.Number("SELECT COUNT(*) FROM boards")
+		return site.Number("SELECT SUM(last_event) FROM posts") + site.Number("SELECT COUNT(*) FROM receipts") + site.Number("SELECT COUNT(*) FROM boards")
 	}
 	before := state()
 

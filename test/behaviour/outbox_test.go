@@ -27,7 +27,7 @@ type mailroom struct {
 }
 
 func newMailroom(t *testing.T, db *Database) *mailroom {
-	options := db.Storage.StoreOptions()
+	options := db.Storage.StoreOptions(slog.New(slog.DiscardHandler))
 	options.Consumers = []string{"steady", "flaky"}
 	opened, err := store.Open(t.Context(), options)
 	Check(t, err)

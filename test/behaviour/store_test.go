@@ -16,7 +16,6 @@ func TestOneFailedMemberDoesNotFailItsBatch(t *testing.T) {
 	t.Parallel()
 	site := Start(t)
 	post := site.User("ann").Post("p")
-	version := site.Number("SELECT version FROM posts")
 	failures := make([]error, 60)
 	Together(len(failures), func(i int) {
 		failures[i] = site.Server.Store.WritePost(t.Context(), forum.ID(Key(post.ID)), store.Needs{}, func(tx *store.PostTx) error {
@@ -37,9 +36,6 @@ func TestOneFailedMemberDoesNotFailItsBatch(t *testing.T) {
 		Equal(t, fmt.Sprint("member ", i, " failed"), err != nil, i%4 == 1 || i == 2 || i == 6)
 	}
 	Equal(t, "likes", Get[Post](site.Anonymous(), post.Path()).LikeCount, 43)
-	if commits := site.Number("SELECT version FROM posts") - version; commits > 43 {
-		t.Errorf("%d commits raised the version for 43 changes", commits)
-	}
 }
 
 func TestWritesThatArriveDuringACommitShareTheNextAndAFullQueueAnswers503(t *testing.T) {
@@ -47,11 +43,11 @@ func TestWritesThatArriveDuringACommitShareTheNextAndAFullQueueAnswers503(t *tes
 	site := Start(t)
 	ann, db := site.User("ann"), site.Server.Store
 	post := ann.Post("p")
-	id, version := forum.ID(Key(post.ID)), site.Number("SELECT version FROM posts")
+	id := forum.ID(Key(post.ID))
 	const writers = 8300 // more than the queue holds
 	held, release := make(chan struct{}), make(chan struct{})
 	refused := make(chan struct{}, writers)
-	Together(writers+2, func(i int) {
+	writer := func(i int) {
 		switch i {
 		case 0:
 			Check(t, db.WritePost(t.Context(), id, store.Needs{}, func(*store.PostTx) error {
@@ -78,9 +74,10 @@ func TestWritesThatArriveDuringACommitShareTheNextAndAFullQueueAnswers503(t *tes
 				Check(t, err)
 			}
 		}
-	})
+	}
+	statements := site.Trace(func() { Together(writers+2, writer) })
 	Equal(t, "stored", site.Number("SELECT COUNT(*) FROM receipts"), int64(writers-len(refused)-1))
-	if commits := site.Number("SELECT version FROM posts") - version; commits > 40 {
+	if commits := Count(statements, "UPDATE posts SET status", ""); commits == 0 || commits > 40 {
 		t.Errorf("the queued writes took %d commits", commits)
 	}
 }
@@ -115,8 +112,8 @@ func TestANewerSchemaIsRefused(t *testing.T) {
 	t.Parallel()
 	db := NewDatabase(t)
 	db.Open()
-	db.Exec("INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, TRUE)")
-	defer db.Exec("DELETE FROM goose_db_version WHERE version_id = 9999")
+	db.Exec("INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, 1)")
+	defer db.Exec("DELETE FROM goose_db_version WHERE is_applied = 1 AND version_id = 9999")
 	_, err := app.Open(t.Context(), db.Storage, slog.New(slog.DiscardHandler))
 	Contains(t, fmt.Sprint(err), "version 9999", "newer release")
 }

@@ -34,7 +34,7 @@ func TestCheckListsDifferencesAndALiveServerSeesTheRepair(t *testing.T) {
 	server := db.Spawn()
 	post := server.User("ann").Post("p")
 	server.User("ann").Comment(post, "c")
-	db.Exec("UPDATE posts SET comment_count = 5")
+	db.Exec("UPDATE posts SET comment_count = 5 WHERE id = ?", Key(post.ID))
 	count := func() int { return Get[Page[Comment]](server.Anonymous(), post.Path()+"/comments").CommentCount }
 	Equal(t, "cached", count(), 5)
 

@@ -47,6 +47,7 @@ func (db *Database) Serve(flags ...string) *Site {
 	Check(t, err)
 	site := &Site{Database: db, Log: &Buffer{}}
 	config.Trace = func(query string, args []any) {
+		db.Storage.Trace(query, args)
 		site.mu.Lock()
 		defer site.mu.Unlock()
 		if site.tracer != nil {
@@ -72,12 +73,6 @@ func (db *Database) Serve(flags ...string) *Site {
 		}
 	})
 	return site
-}
-
-// Statement is one SQL statement with its arguments.
-type Statement struct {
-	Query string
-	Args  []any
 }
 
 // Trace returns the statements that the server runs during fn.

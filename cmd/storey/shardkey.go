@@ -1,0 +1,17 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/store"
+)
+
+type shardKeyCommand struct {
+	ID forum.ID `arg:"" help:"A post's or user's id."`
+}
+
+func (c *shardKeyCommand) Run() error {
+	fmt.Printf("stored as    %d\nkeyspace id  %x\n", c.ID, store.KeyspaceID(c.ID))
+	return nil
+}

@@ -1,0 +1,109 @@
+# shellcheck shell=bash
+# Installs the servers that Storey can use into one folder, and runs them as an ordinary user.
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+# Vitess refuses to run as root, so the folder must be one that another user can reach.
+SERVERS=${STOREY_SERVERS:-/var/tmp/storey-servers-$UID}
+PORTS=${STOREY_PORTS:-23300}
+export PATH=$SERVERS/conda/bin:$SERVERS/vitess/bin:$PATH:/usr/sbin
+
+fail() {
+  echo "$*" >&2
+  exit 1
+}
+
+mkdir -p "$SERVERS"
+[[ -O $SERVERS ]] || fail "$SERVERS belongs to another user; set STOREY_SERVERS to another folder."
+
+install_conda() {
+  [[ -x $SERVERS/conda/bin/shellcheck ]] && return
+  command -v micromamba >/dev/null ||
+    fail "Install micromamba (https://mamba.readthedocs.io), which fetches MySQL, Valkey and etcd from conda-forge."
+  echo "Installing MySQL, Valkey and etcd in $SERVERS"
+  micromamba create -q -y -p "$SERVERS/conda" --override-channels -c conda-forge mysql-server=8.4 mysql-client=8.4 etcd valkey-server shellcheck
+}
+
+install_mariadb() {
+  command -v mariadbd >/dev/null && command -v mariadb >/dev/null && return
+  if [[ $UID != 0 ]] || ! command -v apt-get >/dev/null; then
+    fail "Install MariaDB's server. On Debian: sudo apt-get install mariadb-server-core mariadb-client-core"
+  fi
+  echo "Installing MariaDB"
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends mariadb-server-core mariadb-client-core >/dev/null
+}
+
+# install_vitess PROGRAM... builds the version that tools/vitess pins.
+install_vitess() {
+  echo "Building Vitess ($*); the first time takes some minutes"
+  (cd "$ROOT/tools/vitess" && GOBIN=$SERVERS/vitess/bin go install "${@/#/vitess.io/vitess/go/cmd/}")
+}
+
+AS_USER=()
+[[ $UID == 0 ]] && AS_USER=(setpriv --reuid=65534 --regid=65534 --clear-groups)
+
+# fresh_run NAME makes an empty folder, $RUN, for one set of servers.
+fresh_run() {
+  RUN=$SERVERS/$1
+  if [[ -f $RUN/owner ]] && kill -0 "$(cat "$RUN/owner")" 2>/dev/null; then
+    fail "These servers are already running, started by process $(cat "$RUN/owner")."
+  fi
+  rm -rf "$RUN"
+  mkdir -p "$RUN"
+  echo $$ >"$RUN/owner"
+  [[ $UID == 0 ]] && chown 65534:65534 "$RUN"
+  trap stop_all EXIT
+  trap 'exit 130' INT TERM
+}
+
+# port N prints the Nth port of our range, which must be free, so that we never talk to another's server.
+port() {
+  local number=$((PORTS + $1))
+  if (exec 3<>"/dev/tcp/127.0.0.1/$number") 2>/dev/null; then
+    fail "Port $number is in use; set STOREY_PORTS to the first of 100 free ports."
+  fi
+  echo $number
+}
+
+# launch NAME COMMAND... runs a server in a session of its own, which stop ends whole.
+launch() {
+  local name=$1
+  shift
+  (cd "$RUN" && exec setsid "${AS_USER[@]}" "$@") >>"$RUN/$name.log" 2>&1 </dev/null &
+  echo $! >"$RUN/$name.session"
+  disown
+}
+
+# stop NAME... kills servers. Their data is scratch.
+stop() {
+  local name
+  for name; do
+    [[ -f $RUN/$name.session ]] || continue
+    pkill -KILL --session "$(cat "$RUN/$name.session")" || true
+    rm "$RUN/$name.session"
+  done
+}
+
+stop_all() {
+  local file
+  for file in "$RUN"/*.session; do
+    stop "$(basename "$file" .session)"
+  done
+  rm -f "$RUN/owner"
+}
+
+# await NAME COMMAND... waits until the command succeeds, or shows the server's log.
+await() {
+  local name=$1 deadline=$((SECONDS + 180))
+  shift
+  until "$@" >"$RUN/await.out" 2>&1; do
+    if ((SECONDS > deadline)); then
+      tail -n 30 "$RUN/await.out" "$RUN/$name.log" >&2
+      fail "$name did not come up."
+    fi
+    sleep 0.3
+  done
+}
+
+# sql PORT ARGUMENT... runs the MySQL client as root.
+sql() { mysql --no-defaults --protocol=tcp --host=127.0.0.1 --port="$1" --user=root --batch --skip-column-names "${@:2}"; }

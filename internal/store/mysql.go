@@ -1,0 +1,119 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"io"
+	"net"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+)
+
+// mysqlDialect serves MySQL, MariaDB and Vitess alike.
+var mysqlDialect = dialect{
+	beginRead:    "BEGIN",
+	beginWrite:   "BEGIN",
+	forUpdate:    " FOR UPDATE",
+	insertIgnore: "INSERT IGNORE",
+	onConflict:   "ON DUPLICATE KEY UPDATE",
+	byKey:        "FORCE INDEX (`PRIMARY`)",
+	using:        func(index string) string { return "FORCE INDEX (" + index + ")" },
+	past: func(first, second, operator string, a, b any) (string, []any) {
+		return "(" + first + " " + operator + " ? OR (" + first + " = ? AND " + second + " " + operator + " ?))", []any{a, a, b}
+	},
+	rowsPerInsert: 500,
+	transient:     mysqlTransient,
+}
+
+const (
+	errUnknownDatabase = 1049
+	errInterrupted     = 1317
+)
+
+var transientNumbers = []uint16{
+	1205, 1213, // a lock time-out, a deadlock
+	1062,             // another node inserted the same row first; the next attempt will find it
+	1040, 1203, 1226, // no connection is free
+	1053, 1290, 1792, 1836, 1927, // the server is stopping, or is no longer the primary
+	1105, errInterrupted, // how Vitess reports a cut-over, a failover and a tablet that is away
+	2002, 2003, 2006, 2013, // Vitess lost its own connection to MySQL
+}
+
+func mysqlTransient(err error) bool {
+	if failure, ok := errors.AsType[*mysql.MySQLError](err); ok {
+		// Vitess gives its refusal of a second shard the number of an interruption.
+		return slices.Contains(transientNumbers, failure.Number) && !strings.Contains(failure.Message, "multi-db transaction")
+	}
+	_, network := errors.AsType[net.Error](err)
+	return network || errors.Is(err, driver.ErrBadConn) || errors.Is(err, mysql.ErrInvalidConn) || errors.Is(err, io.EOF) || errors.Is(err, sql.ErrConnDone)
+}
+
+// Writers hold their owner's lock, so they need the latest rows and no gap locks. Readers need a snapshot.
+var (
+	writerSettings = []string{"SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED", "SET SESSION innodb_lock_wait_timeout = 5"}
+	readerSettings = []string{"SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ"}
+)
+
+func (s *Store) openMySQL(ctx context.Context) error {
+	config, err := MySQLConfig(s.options.URL)
+	if err != nil {
+		return err
+	}
+	if err := migrateMySQL(ctx, config, s.options.NoMigration); err != nil {
+		return err
+	}
+	s.dialect = &mysqlDialect
+	if s.writers, err = mysqlPool(config, s.options.Connections/2, writerSettings...); err != nil {
+		return err
+	}
+	if s.readers, err = mysqlPool(config, s.options.Connections/2, readerSettings...); err != nil {
+		return err
+	}
+	return s.openReplicas()
+}
+
+func mysqlPool(config *mysql.Config, size int, settings ...string) (*sql.DB, error) {
+	connector, err := mysql.NewConnector(config)
+	if err != nil {
+		return nil, err
+	}
+	db := sql.OpenDB(settingConnector{connector, settings})
+	db.SetMaxOpenConns(max(size, 1))
+	db.SetMaxIdleConns(max(size, 1))
+	db.SetConnMaxLifetime(10 * time.Minute) // so that connections spread again over a proxy's servers
+	return db, nil
+}
+
+// settingConnector runs statements on each new connection. The DSN cannot hold the isolation level,
+// because MySQL and MariaDB name that variable differently.
+type settingConnector struct {
+	driver.Connector
+	settings []string
+}
+
+func (c settingConnector) Connect(ctx context.Context) (driver.Conn, error) {
+	conn, err := c.Connector.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, setting := range c.settings {
+		if _, err := conn.(driver.ExecerContext).ExecContext(ctx, setting, nil); err != nil {
+			return nil, errors.Join(err, conn.Close())
+		}
+	}
+	return conn, nil
+}
+
+// SyncsCommits reports whether the database makes each commit durable before it answers.
+func (s *Store) SyncsCommits(ctx context.Context) (bool, error) {
+	if s.dialect.oneWriter {
+		return true, nil
+	}
+	syncs, _, err := one(s.reader(ctx), scanInt, `SELECT @@global.innodb_flush_log_at_trx_commit = 1 AND (@@global.sync_binlog = 1 OR @@global.log_bin = 0)`)
+	return syncs == 1, err
+}
