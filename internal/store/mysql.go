@@ -32,6 +32,7 @@ var mysqlDialect = dialect{
 
 const (
 	errUnknownDatabase = 1049
+	errNoSuchTable     = 1146
 	errInterrupted     = 1317
 )
 

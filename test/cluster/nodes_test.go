@@ -14,7 +14,12 @@ import (
 
 func three(db *Database, flags ...string) []*Process {
 	nodes := make([]*Process, 3)
-	Together(len(nodes), func(i int) { nodes[i] = db.Spawn(flags...) })
+	for i := range nodes {
+		nodes[i] = db.Launch(flags...)
+	}
+	for _, node := range nodes {
+		node.Serving()
+	}
 	return nodes
 }
 

@@ -69,10 +69,16 @@ func (db *Database) Command(name string, more ...string) []string {
 	return append([]string{name}, db.Flags(more...)...)
 }
 
-// Spawn starts storey serve on the database.
+// Launch starts storey serve on the database.
+func (db *Database) Launch(flags ...string) *Process {
+	db.t.Helper()
+	return Launch(db.t, nil, append([]string{"serve"}, db.ServeFlags(flags...)...)...)
+}
+
+// Spawn starts storey serve on the database and waits until it serves.
 func (db *Database) Spawn(flags ...string) *Process {
 	db.t.Helper()
-	return Launch(db.t, nil, append([]string{"serve"}, db.ServeFlags(flags...)...)...).Serving()
+	return db.Launch(flags...).Serving()
 }
 
 var printedURL = regexp.MustCompile(`(http://127\.0\.0\.1:\d+)\n`)
