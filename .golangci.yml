@@ -1,4 +1,6 @@
 version: "2"
+run:
+  build-tags: [servers]
 linters:
   default: standard
   enable: [bodyclose, errorlint, gocritic, misspell, nolintlint, rowserrcheck, sqlclosecheck, unconvert, unparam]

@@ -12,6 +12,8 @@ import (
 	"runtime"
 	"sync"
 	"time"
+
+	"github.com/storey/storey/internal/store"
 )
 
 const clients = 64
@@ -19,6 +21,8 @@ const clients = 64
 // Options say what to measure.
 type Options struct {
 	Data     string        `default:"./data" placeholder:"DIR" help:"The scratch site goes in a new folder inside this one, so that it uses the same disk, and is then deleted (default: ${default})."`
+	DB       string        `name:"db" placeholder:"URL" help:"Measure on this MySQL or Vitess database, which must hold no posts. It is left filled."`
+	Redis    string        `placeholder:"URL" help:"Give the server this Redis."`
 	Comments int           `default:"100000" help:"Comments on the big post, from 2,000."`
 	Round    time.Duration `default:"2s" help:"Length of one round."`
 	Rounds   int           `default:"5" help:"Rounds of Storey and of its baseline, taken in turn."`
@@ -37,9 +41,10 @@ func (o *Options) Validate() error {
 
 type bench struct {
 	Options
-	dir     string
-	storage []string // the flags that name the scratch site
-	secret  string
+	dir      string
+	storage  []string // the flags that name the scratch site
+	secret   string
+	database *store.Store // nil on SQLite
 }
 
 // Run fills a scratch site and measures it. It fails if any answer was wrong.
@@ -56,19 +61,19 @@ func Run(ctx context.Context, options Options) error {
 	fmt.Fprintf(b.Out, "%d cores, shared with %d clients. The big post has %d comments of %d characters, %d%% of them replies.\n\n",
 		runtime.NumCPU(), clients, b.Comments, commentLength, replyPercent)
 
-	filled, err := b.fill(ctx, b.storage, commentLength)
+	if b.DB != "" {
+		if b.database, err = openEmpty(ctx, b.DB); err != nil {
+			return err
+		}
+		defer b.database.Close()
+		b.storage = append(b.storage, "--db", b.DB)
+	}
+	s, filled, err := b.newSite(ctx, b.storage, "--redis", b.Redis)
 	if err != nil {
 		return err
 	}
-	b.printImport("Import", filled)
-	s := &site{}
-	if s.server, err = b.serve(ctx, b.storage); err != nil {
-		return err
-	}
 	defer s.stop()
-	if err := b.explore(s); err != nil {
-		return err
-	}
+	b.printImport("Import", filled)
 	for _, scenario := range scenarios {
 		if b.chosen(scenario.name) {
 			if err := scenario.run(b, ctx, s); err != nil {
@@ -77,6 +82,22 @@ func Run(ctx context.Context, options Options) error {
 		}
 	}
 	return b.verify(ctx, s, b.storage)
+}
+
+// openEmpty refuses a database that may be a real site's.
+func openEmpty(ctx context.Context, url string) (*store.Store, error) {
+	db, err := store.Open(ctx, store.Options{URL: url, Connections: 2})
+	if err != nil {
+		return nil, err
+	}
+	posts, err := db.PostIDs(ctx, 0, 1)
+	if len(posts) > 0 {
+		err = errors.New("the database that --db names already holds posts; give the benchmark an empty one")
+	}
+	if err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
 }
 
 func (b *bench) printImport(title string, result imported) {

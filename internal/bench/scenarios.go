@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/storey/storey/internal/forum"
 	"github.com/storey/storey/internal/store"
@@ -23,6 +24,7 @@ var scenarios = []scenario{
 	{"page", func(b *bench, ctx context.Context, s *site) error {
 		return b.cachedPages(ctx, s, comparison{title: "First page"}, 1, forum.Newest)
 	}},
+	{"page", (*bench).besideSQLite},
 	{"busy", func(b *bench, ctx context.Context, s *site) error {
 		return b.cachedPages(ctx, s, comparison{title: "First page under 50 comments a second", beside: s.commenting(50, true)}, 1, forum.Newest)
 	}},
@@ -78,16 +80,46 @@ func (b *bench) uncached(ctx context.Context, s *site) error {
 	})
 }
 
-func (b *bench) writes(ctx context.Context, s *site) error {
-	lone, err := store.LoneCommits(ctx, b.dir)
+func (b *bench) besideSQLite(ctx context.Context, s *site) error {
+	if b.DB == "" {
+		return nil
+	}
+	local, _, err := b.newSite(ctx, []string{"--data", filepath.Join(b.dir, "sqlite")})
 	if err != nil {
 		return err
 	}
-	defer func() { _ = lone.Close() }() // a scratch file
+	defer local.stop()
+	return b.compare(ctx, comparison{
+		title: "First page beside SQLite", baselineName: "Storey on SQLite",
+		subject:  reading(s.address, clients, []string{s.big + "/comments"}),
+		baseline: reading(local.address, clients, []string{local.big + "/comments"}),
+	})
+}
+
+// plainWrites returns the baseline for writes, its name and how many clients it takes.
+func (b *bench) plainWrites(ctx context.Context, s *site) (store.Baseline, string, int, error) {
+	if b.DB == "" {
+		lone, err := store.LoneCommits(ctx, b.dir)
+		return lone, "lone one-row SQLite commits", 1, err
+	}
+	// The lease outlasts the rounds, so it needs no renewing.
+	if _, err := b.database.LeaseNode(ctx, time.Duration(4*b.Rounds)*b.Round+5*time.Minute); err != nil {
+		return store.Baseline{}, "", 0, err
+	}
+	each, err := b.database.TransactionEach(s.smallID, clients)
+	return each, "a transaction each, no HTTP", clients, err
+}
+
+func (b *bench) writes(ctx context.Context, s *site) error {
+	plain, name, writers, err := b.plainWrites(ctx, s)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = plain.Close() }() // its rows are scratch
 	row := text(0, commentLength)
 	c := comparison{
-		title: "Durable comments on the big post", subject: s.commenting(0, false), baselineName: "lone one-row SQLite commits",
-		baseline: &load{clients: 1, work: func(*client, int) error { return lone.Write(ctx, row) }},
+		title: "Durable comments on the big post", subject: s.commenting(0, false), baselineName: name,
+		baseline: &load{clients: writers, work: func(*client, int) error { return plain.Write(ctx, row) }},
 	}
 	if err := b.compare(ctx, c); err != nil {
 		return err
@@ -98,6 +130,9 @@ func (b *bench) writes(ctx context.Context, s *site) error {
 
 // longImport shows whether memory grows with the text.
 func (b *bench) longImport(ctx context.Context, _ *site) error {
+	if b.DB != "" { // it has room for one site only
+		return nil
+	}
 	result, err := b.fill(ctx, []string{"--data", filepath.Join(b.dir, "long")}, 10*commentLength)
 	if err == nil {
 		b.printImport("Import with ten times the text", result)

@@ -21,6 +21,7 @@ const users = 1000
 // site is a filled Storey, and what the benchmark has written to it.
 type site struct {
 	*server
+	smallID    forum.ID
 	big, small string     // the posts' paths
 	targets    []forum.ID // comments of the big post to like and reply to
 	deepCursor string     // nine tenths of the way through the big post, oldest first
@@ -33,6 +34,23 @@ type site struct {
 func (b *bench) serve(ctx context.Context, storage []string, flags ...string) (*server, error) {
 	args := append([]string{"serve", "--listen=127.0.0.1:0", "--rate-limits=off", "--jwt-secret=" + b.secret}, storage...)
 	return startServer(ctx, nil, append(args, flags...)...)
+}
+
+// newSite fills a site and serves it.
+func (b *bench) newSite(ctx context.Context, storage []string, flags ...string) (*site, imported, error) {
+	filled, err := b.fill(ctx, storage, commentLength)
+	if err != nil {
+		return nil, filled, err
+	}
+	s := &site{}
+	if s.server, err = b.serve(ctx, storage, flags...); err != nil {
+		return nil, filled, err
+	}
+	if err := b.explore(s); err != nil {
+		s.stop()
+		return nil, filled, err
+	}
+	return s, filled, nil
 }
 
 // explore signs the users in and walks the big post, which also checks that its pages add up.
@@ -58,6 +76,7 @@ func (b *bench) explore(s *site) error {
 		return fmt.Errorf("the site lists %d posts, not the 2 that were imported", len(posts.Items))
 	}
 	s.big, s.small = api.Prefix+"/posts/"+posts.Items[0].ID.String(), api.Prefix+"/posts/"+posts.Items[1].ID.String()
+	s.smallID = posts.Items[1].ID
 	var counted int64
 	for cursor := ""; ; {
 		var page discussion.CommentPage

@@ -17,6 +17,15 @@ type heldComment struct {
 const commentColumns = `post_id, id, parent_id, author_id, floor, path, status, listing, like_count, reply_count,
 	revision, created_at, edited_at, guard, origin`
 
+const commentsTable = `comments (` + commentColumns + `, body, body_html)`
+
+func (c *heldComment) values() []any {
+	return []any{
+		c.PostID, c.ID, c.ParentID, c.AuthorID, c.Floor, c.Path, c.Status, int64(c.Listing()), c.LikeCount, c.ReplyCount,
+		c.Revision, c.CreatedAt, c.EditedAt, c.Guard, c.Origin, c.text.Source, c.text.HTML,
+	}
+}
+
 func scanHeld(rows *sql.Rows, c *heldComment) error {
 	return rows.Scan((*int64)(&c.PostID), (*int64)(&c.ID), (*int64)(&c.ParentID), (*int64)(&c.AuthorID), &c.Floor,
 		(*string)(&c.Path), (*string)(&c.Status), (*int64)(&c.storedListing), &c.LikeCount, &c.ReplyCount,
@@ -111,12 +120,9 @@ func (tx *PostTx) flushComments() error {
 	}
 	rows := make([][]any, len(tx.added))
 	for i, c := range tx.added {
-		rows[i] = []any{
-			c.PostID, c.ID, c.ParentID, c.AuthorID, c.Floor, c.Path, c.Status, int64(c.Listing()), c.LikeCount, c.ReplyCount,
-			c.Revision, c.CreatedAt, c.EditedAt, c.Guard, c.Origin, c.text.Source, c.text.HTML,
-		}
+		rows[i] = c.values()
 	}
-	return tx.db.insert(`comments (`+commentColumns+`, body, body_html)`, rows)
+	return tx.db.insert(commentsTable, rows)
 }
 
 func (tx *PostTx) rewriteComment(c *heldComment) error {

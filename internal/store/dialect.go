@@ -4,6 +4,7 @@ package store
 type dialect struct {
 	beginRead, beginWrite string
 	forUpdate             string
+	pinTables             string // ends the first query of a snapshot
 	insertIgnore          string
 	onConflict            string // followed by assignments
 	byKey                 string // makes a query on comments use the primary key

@@ -19,6 +19,7 @@ var mysqlDialect = dialect{
 	beginRead:    "BEGIN",
 	beginWrite:   "BEGIN",
 	forUpdate:    " FOR UPDATE",
+	pinTables:    pin("comments", "likes", "status_log", "post_bodies", "deliveries"),
 	insertIgnore: "INSERT IGNORE",
 	onConflict:   "ON DUPLICATE KEY UPDATE",
 	byKey:        "FORCE INDEX (`PRIMARY`)",
@@ -28,6 +29,20 @@ var mysqlDialect = dialect{
 	},
 	rowsPerInsert: 500,
 	transient:     mysqlTransient,
+}
+
+// pin names tables in a query on posts without changing its result. An online schema change swaps a
+// table for a copy whose newest rows a snapshot from before the swap cannot see. A transaction that
+// has named the table cannot have it swapped, so a snapshot names all that it may read when it begins.
+func pin(tables ...string) (conditions string) {
+	for _, table := range tables {
+		owner := "post_id"
+		if table == "deliveries" {
+			owner = "owner_id"
+		}
+		conditions += " AND NOT EXISTS (SELECT 1 FROM " + table + " WHERE " + owner + " = posts.id AND " + owner + " < 0)"
+	}
+	return conditions
 }
 
 const (

@@ -28,12 +28,15 @@ func MySQLConfig(address string) (*mysql.Config, error) {
 	config.Net, config.Addr, config.DBName = "tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "3306")), u.Path[1:]
 	config.User = u.User.Username()
 	config.Passwd, _ = u.User.Password()
-	config.Collation = "utf8mb4_bin"
 	config.Timeout, config.ReadTimeout, config.WriteTimeout = 5*time.Second, 15*time.Second, 15*time.Second
 	config.InterpolateParams = true // one round trip a statement instead of three
 	config.ClientFoundRows = true   // count matched rows, as SQLite does
 	config.RejectReadOnly = true    // drop connections to a former primary
 	config.Logger = &mysql.NopLogger{}
+
+	if err := config.Apply(mysql.Charset("utf8mb4", "")); err != nil {
+		return nil, err
+	}
 
 	options := u.Query()
 	for name := range options {

@@ -49,7 +49,7 @@ func (s *Store) ReadPost(ctx context.Context, id forum.ID, fn func(*Snapshot) er
 
 func (s *Store) snapshot(ctx context.Context, pool *sql.DB, id forum.ID, fn func(*Snapshot) error) error {
 	return s.transact(ctx, pool, s.dialect.beginRead, func(db *session) error {
-		row, found, err := one(db, scanPost, selectPost+` WHERE id = ?`, id)
+		row, found, err := one(db, scanPost, selectPost+` WHERE id = ?`+db.pinTables, id)
 		if err != nil {
 			return err
 		}

@@ -10,7 +10,9 @@ import (
 	. "github.com/storey/storey/test/harness"
 )
 
-func reads(statements []Statement, table string) int { return Count(statements, "SELECT", table) }
+func reads(statements []Statement, table string) int {
+	return Count(statements, "SELECT", "body_html FROM "+table)
+}
 
 func TestPagesHaveETagsAndAreCompressed(t *testing.T) {
 	t.Parallel()
@@ -99,7 +101,7 @@ func TestConcurrentMissesShareOneLoad(t *testing.T) {
 	statements := site.Trace(func() {
 		Together(100, func(int) { site.Anonymous().Do("GET "+post.Path()+"/comments", nil).Want(200) })
 	})
-	Equal(t, "loads", reads(statements, "FROM comments"), 1)
+	Equal(t, "loads", reads(statements, "comments"), 1)
 }
 
 func TestABodyIsNotReadAgainForACommentOrForCounters(t *testing.T) {

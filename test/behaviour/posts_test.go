@@ -59,13 +59,14 @@ func TestBoards(t *testing.T) {
 	}
 	Equal(t, "one board however it is typed", ann.Titles("/posts?board=GO"), []string{"in ｇｏ", "in Go"})
 	Equal(t, "a Chinese board", ann.Titles("/posts?board=%E7%81%8C%E6%B0%B4"), []string{"in 灌水"})
+	site.Admin().Do("PUT /boards/gó", JSON{"title": "Accented"}).Want(200)
 	Equal(t, "an unknown board", ann.Titles("/posts?board=nothing"), nil)
 	Equal(t, "every board", len(ann.Titles("/posts")), 4)
 
 	ann.Do("PUT /boards/go", JSON{"title": "Mine"}).Refused(403, "forbidden")
 	site.Admin().Do("PUT /boards/go", JSON{"title": "The Go language"}).Want(200)
 	type board struct{ Slug, Title string }
-	Equal(t, "boards", Walk[board](ann, "/boards?limit=1"), []board{{"general", "general"}, {"go", "The Go language"}, {"灌水", "灌水"}})
+	Equal(t, "boards", Walk[board](ann, "/boards?limit=1"), []board{{"general", "general"}, {"go", "The Go language"}, {"gó", "Accented"}, {"灌水", "灌水"}})
 }
 
 func TestFixedBoardsAreOpenedOnlyByAdmins(t *testing.T) {

@@ -116,6 +116,28 @@ func TestDeadlocksAndLockTimeOutsAreRetried(t *testing.T) {
 	}
 }
 
+// A snapshot that outlived the swap of a table for its shadow would miss that table's newest rows.
+func TestNoTableIsSwappedUnderASnapshot(t *testing.T) {
+	for _, name := range []string{"PRIMARY", "MARIADB"} {
+		db := NewDatabaseOn(t, server(t, name))
+		site := db.Serve("--roles=posts")
+		post := site.User("ann").Post("p")
+		tables := []string{"comments", "likes", "status_log", "post_bodies", "deliveries"}
+		Check(t, site.Server.Store.ReadPost(t.Context(), forum.ID(Key(post.ID)), func(*store.Snapshot) error {
+			Together(len(tables), func(i int) {
+				conn, err := Connect(t, db.Storage.DB).Conn(t.Context())
+				Check(t, err)
+				defer conn.Close()
+				_, err = conn.ExecContext(t.Context(), "SET SESSION lock_wait_timeout = 1")
+				Check(t, err)
+				_, err = conn.ExecContext(t.Context(), fmt.Sprintf("RENAME TABLE %s TO away_%[1]s, away_%[1]s TO %[1]s", tables[i]))
+				Contains(t, fmt.Sprint(tables[i], ": ", err), "Lock wait timeout")
+			})
+			return nil
+		}))
+	}
+}
+
 func TestReadsUseAReplicaOnlyWhenItHasCaughtUp(t *testing.T) {
 	db := onMySQL(t)
 	db.Redis = server(t, "VALKEY")

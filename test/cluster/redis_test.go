@@ -24,7 +24,7 @@ func redisClient(t *testing.T) rueidis.Client {
 func shares(first, second *Site) bool {
 	post := first.User("ann").Post("p")
 	count(first.Anonymous(), post)
-	return Count(second.Trace(func() { count(second.Anonymous(), post) }), "SELECT", "FROM comments") == 0
+	return Count(second.Trace(func() { count(second.Anonymous(), post) }), "SELECT", "body_html FROM comments") == 0
 }
 
 func TestAnswersStayRightWhenRedisIsCutSlowOrFlushed(t *testing.T) {

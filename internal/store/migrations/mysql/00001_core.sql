@@ -1,5 +1,7 @@
 -- The same tables as on SQLite, where the reasons are. MySQL commits each statement of a migration
 -- by itself, so each can be run again. Without partial indexes, the filter leads the index instead.
+-- No table names a collation: MySQL prints such a table differently once copied, and Vitess then
+-- refuses to reshard. Users' text that is compared is VARBINARY.
 
 -- +goose NO TRANSACTION
 -- +goose Up
@@ -26,14 +28,14 @@ CREATE TABLE IF NOT EXISTS posts (
   excerpt           VARCHAR(500) NOT NULL,
   url               VARCHAR(2000) NOT NULL,
   PRIMARY KEY (id)
-) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
+) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
 
 CREATE TABLE IF NOT EXISTS post_bodies (
   post_id   BIGINT NOT NULL,
   body_html LONGTEXT NOT NULL,
   body      LONGTEXT NOT NULL,
   PRIMARY KEY (post_id)
-) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
+) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
 
 CREATE TABLE IF NOT EXISTS comments (
   post_id     BIGINT NOT NULL,
@@ -59,7 +61,7 @@ CREATE TABLE IF NOT EXISTS comments (
   KEY comments_held (post_id, status, author_id),
   UNIQUE KEY comments_guard (post_id, guard),
   UNIQUE KEY comments_origin (post_id, origin)
-) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
+) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
 
 CREATE TABLE IF NOT EXISTS status_log (
   post_id     BIGINT NOT NULL,
@@ -71,7 +73,7 @@ CREATE TABLE IF NOT EXISTS status_log (
   reason      VARCHAR(1000) NOT NULL,
   created_at  BIGINT NOT NULL,
   PRIMARY KEY (post_id, subject_id, seq)
-) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
+) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
 
 CREATE TABLE IF NOT EXISTS likes (
   post_id    BIGINT NOT NULL,
@@ -79,7 +81,7 @@ CREATE TABLE IF NOT EXISTS likes (
   user_id    BIGINT NOT NULL,
   created_at BIGINT NOT NULL,
   PRIMARY KEY (post_id, target_id, user_id)
-) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
+) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
 
 CREATE TABLE IF NOT EXISTS receipts (
   owner_id   BIGINT NOT NULL,
@@ -90,7 +92,7 @@ CREATE TABLE IF NOT EXISTS receipts (
   created_at BIGINT NOT NULL,
   PRIMARY KEY (owner_id, key_digest),
   KEY receipts_age (created_at)
-) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
+) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
 
 CREATE TABLE IF NOT EXISTS outbox (
   owner_id    BIGINT NOT NULL,
@@ -103,7 +105,7 @@ CREATE TABLE IF NOT EXISTS outbox (
   imported    TINYINT NOT NULL,
   created_at  BIGINT NOT NULL,
   PRIMARY KEY (owner_id, seq)
-) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
+) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
 
 CREATE TABLE IF NOT EXISTS deliveries (
   owner_id   BIGINT NOT NULL,
@@ -117,7 +119,7 @@ CREATE TABLE IF NOT EXISTS deliveries (
   last_error VARCHAR(500) NOT NULL,
   PRIMARY KEY (owner_id, consumer),
   KEY deliveries_due (consumer, parked, due_at)
-) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
+) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
 
 CREATE TABLE IF NOT EXISTS feed_entries (
   feed_id   BIGINT NOT NULL,
@@ -129,7 +131,7 @@ CREATE TABLE IF NOT EXISTS feed_entries (
   PRIMARY KEY (feed_id, post_id),
   KEY feed_entries_posted_at (feed_id, shelf, posted_at, post_id),
   KEY feed_entries_active_at (feed_id, shelf, active_at, post_id)
-) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
+) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
 
 CREATE TABLE IF NOT EXISTS users (
   id         BIGINT NOT NULL,
@@ -137,22 +139,22 @@ CREATE TABLE IF NOT EXISTS users (
   url        VARCHAR(2000) NOT NULL,
   created_at BIGINT NOT NULL,
   PRIMARY KEY (id)
-) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
+) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
 
 CREATE TABLE IF NOT EXISTS names (
   owner_id  BIGINT NOT NULL,
   digest    BINARY(16) NOT NULL,
   target_id BIGINT NOT NULL,
   PRIMARY KEY (owner_id, digest)
-) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
+) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
 
 CREATE TABLE IF NOT EXISTS boards (
   site       BIGINT NOT NULL,
-  slug       VARCHAR(64) NOT NULL,
+  slug       VARBINARY(256) NOT NULL,
   title      VARCHAR(300) NOT NULL,
   created_at BIGINT NOT NULL,
   PRIMARY KEY (site, slug)
-) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
+) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
 
 CREATE TABLE IF NOT EXISTS node_leases (
   site       BIGINT NOT NULL,
@@ -160,7 +162,7 @@ CREATE TABLE IF NOT EXISTS node_leases (
   holder     BIGINT NOT NULL,
   expires_at BIGINT NOT NULL,
   PRIMARY KEY (site, node)
-) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
+) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
 
 CREATE TABLE IF NOT EXISTS jobs (
   site   BIGINT NOT NULL,
@@ -168,11 +170,11 @@ CREATE TABLE IF NOT EXISTS jobs (
   holder BIGINT NOT NULL,
   due_at BIGINT NOT NULL,
   PRIMARY KEY (site, name)
-) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
+) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
 
 CREATE TABLE IF NOT EXISTS check_runs (
   site       BIGINT NOT NULL,
   started_at BIGINT NOT NULL,
   report     MEDIUMTEXT NOT NULL,
   PRIMARY KEY (site, started_at)
-) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
+) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
