@@ -12,6 +12,6 @@ type shardKeyCommand struct {
 }
 
 func (c *shardKeyCommand) Run() error {
-	fmt.Printf("stored as    %d\nkeyspace id  %x\n", c.ID, store.KeyspaceID(c.ID))
-	return nil
+	_, err := fmt.Printf("stored as    %d\nkeyspace id  %x\n", c.ID, store.KeyspaceID(c.ID))
+	return err
 }

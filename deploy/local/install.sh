@@ -16,11 +16,12 @@ mkdir -p "$SERVERS"
 [[ -O $SERVERS ]] || fail "$SERVERS belongs to another user; set STOREY_SERVERS to another folder."
 
 install_conda() {
-  [[ -x $SERVERS/conda/bin/shellcheck ]] && return
+  [[ -x $SERVERS/conda/bin/golangci-lint ]] && return
   command -v micromamba >/dev/null ||
-    fail "Install micromamba (https://mamba.readthedocs.io), which fetches MySQL, Valkey and etcd from conda-forge."
-  echo "Installing MySQL, Valkey and etcd in $SERVERS"
-  micromamba create -q -y -p "$SERVERS/conda" --override-channels -c conda-forge mysql-server=8.4 mysql-client=8.4 etcd valkey-server shellcheck
+    fail "Install micromamba (https://mamba.readthedocs.io), which fetches MySQL, Valkey, etcd and the linters from conda-forge."
+  echo "Installing MySQL, Valkey, etcd and the linters in $SERVERS"
+  micromamba create -q -y -p "$SERVERS/conda" --override-channels -c conda-forge mysql-server=8.4 mysql-client=8.4 etcd valkey-server \
+    shellcheck golangci-lint=2.12.2
 }
 
 install_mariadb() {
@@ -36,7 +37,7 @@ install_mariadb() {
 # install_vitess PROGRAM... builds the version that tools/vitess pins.
 install_vitess() {
   echo "Building Vitess ($*); the first time takes some minutes"
-  (cd "$ROOT/tools/vitess" && GOBIN=$SERVERS/vitess/bin go install "${@/#/vitess.io/vitess/go/cmd/}")
+  (cd "$ROOT/tools/vitess" && GOBIN=$SERVERS/vitess/bin go install -gcflags=all=-dwarf=false -ldflags='-s -w' "${@/#/vitess.io/vitess/go/cmd/}")
 }
 
 AS_USER=()

@@ -16,15 +16,17 @@ const (
 )
 
 // Event is a committed change to one owner. Seq has no gaps within the owner.
+// Its JSON form is stored.
 type Event struct {
-	Owner    ID
-	Seq      int64
-	Kind     EventKind
-	Subject  ID // the post or comment
-	Actor    ID
-	From, To Status
-	Imported bool
-	At       Time
+	Owner    ID        `json:"-"`
+	Seq      int64     `json:"seq"`
+	Kind     EventKind `json:"kind"`
+	Subject  ID        `json:"subject"` // the post or comment
+	Actor    ID        `json:"actor,omitempty"`
+	From     Status    `json:"from,omitempty"`
+	To       Status    `json:"to,omitempty"`
+	Imported bool      `json:"imported,omitempty"`
+	At       Time      `json:"at"`
 }
 
 // FeedConsumer is the outbox consumer that keeps the feeds.

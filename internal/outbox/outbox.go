@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -17,11 +18,10 @@ import (
 
 const (
 	ownersAtOnce = 64
-	eventsAtOnce = 2000
 	// pollEvery finds the events of other processes, and retries that have come due.
 	pollEvery = 500 * time.Millisecond
 	// rest lets events gather, so that a hot post costs a consumer a few writes a second.
-	rest = 50 * time.Millisecond
+	rest = 100 * time.Millisecond
 )
 
 // Consumer handles a run of one owner's events. It may see an event again and must then change nothing.
@@ -118,15 +118,17 @@ func (w *Worker) round(ctx context.Context, consumer Consumer) (more bool, err e
 	defer cancel()
 	claimed, more, err := w.Store.ClaimDeliveries(ctx, consumer.Name, forum.Now().Add(w.Policy.Lease), ownersAtOnce)
 	var group errgroup.Group
+	var behind atomic.Bool
 	for _, d := range claimed {
-		more = more || d.Last-d.Done > eventsAtOnce
-		group.Go(func() error { return w.deliver(ctx, consumer, d) })
+		group.Go(func() error { return w.deliver(ctx, consumer, d, &behind) })
 	}
-	return more, errors.Join(err, group.Wait())
+	err = errors.Join(err, group.Wait())
+	return more || behind.Load(), err
 }
 
-func (w *Worker) deliver(ctx context.Context, consumer Consumer, d store.Delivery) error {
-	events, err := w.Store.Events(ctx, d, eventsAtOnce)
+// deliver sets behind if it leaves some of the events that were there when it was claimed.
+func (w *Worker) deliver(ctx context.Context, consumer Consumer, d store.Delivery, behind *atomic.Bool) error {
+	events, err := w.Store.Events(ctx, d)
 	if err != nil {
 		return err
 	}
@@ -135,7 +137,9 @@ func (w *Worker) deliver(ctx context.Context, consumer Consumer, d store.Deliver
 	}
 	failure := w.handle(ctx, consumer, events)
 	if failure == nil {
-		return w.Store.FinishDelivery(ctx, d, events[len(events)-1].Seq)
+		done := events[len(events)-1].Seq
+		behind.CompareAndSwap(false, done < d.Last)
+		return w.Store.FinishDelivery(ctx, d, done)
 	}
 	wait := w.Policy.Backoff << d.Failures
 	d.Failures++

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"math/rand/v2"
 	"slices"
 
@@ -24,7 +25,6 @@ type Delivery struct {
 }
 
 const (
-	eventColumns     = `owner_id, seq, kind, subject_id, actor_id, from_status, to_status, imported, created_at`
 	deliveryColumns  = `owner_id, consumer, done_seq, last_seq, failures, parked, last_error, due_at, holder`
 	selectDeliveries = `SELECT ` + deliveryColumns + ` FROM deliveries`
 )
@@ -45,11 +45,15 @@ func (tx *PostTx) flushEvents() error {
 			return err
 		}
 	}
-	rows := make([][]any, len(tx.events))
-	for i, e := range tx.events {
-		rows[i] = []any{e.Owner, e.Seq, string(e.Kind), e.Subject, e.Actor, e.From, e.To, e.Imported, e.At}
+	var rows [][]any
+	for events := range slices.Chunk(tx.events, eventsPerRow) {
+		packed, err := json.Marshal(events)
+		if err != nil {
+			return err
+		}
+		rows = append(rows, []any{tx.id, events[len(events)-1].Seq, string(packed)})
 	}
-	return tx.db.insert(`outbox (`+eventColumns+`)`, rows)
+	return tx.db.insert(`outbox (owner_id, seq, events)`, rows)
 }
 
 // Emitted receives a value after this process has committed events.
@@ -81,12 +85,22 @@ func (s *Store) ClaimDeliveries(ctx context.Context, consumer string, until foru
 	return claimed, len(due) == limit, nil
 }
 
-// Events returns the next events of a delivery, in order.
-func (s *Store) Events(ctx context.Context, d Delivery, limit int) ([]forum.Event, error) {
-	return list(s.reader(ctx), func(rows *sql.Rows, e *forum.Event) error {
-		return rows.Scan((*int64)(&e.Owner), &e.Seq, (*string)(&e.Kind), (*int64)(&e.Subject), (*int64)(&e.Actor),
-			(*string)(&e.From), (*string)(&e.To), &e.Imported, (*int64)(&e.At))
-	}, `SELECT `+eventColumns+` FROM outbox WHERE owner_id = ? AND seq > ? ORDER BY seq`+limitTo(limit), d.Owner, d.Done)
+const eventsPerRow, rowsAtOnce = 100, 50
+
+// Events returns the next events of a delivery, in order: those of up to 50 commits.
+func (s *Store) Events(ctx context.Context, d Delivery) ([]forum.Event, error) {
+	rows, err := list(s.reader(ctx), func(rows *sql.Rows, events *[]forum.Event) error {
+		var packed sql.RawBytes
+		if err := rows.Scan(&packed); err != nil {
+			return err
+		}
+		return json.Unmarshal(packed, events)
+	}, `SELECT events FROM outbox WHERE owner_id = ? AND seq > ? ORDER BY seq`+limitTo(rowsAtOnce), d.Owner, d.Done)
+	events := slices.Concat(rows...)
+	for i := range events {
+		events[i].Owner = d.Owner
+	}
+	return events, err
 }
 
 // FinishDelivery records that the events up to done were handled, and deletes those that every

@@ -12,7 +12,7 @@ import (
 
 var program string
 
-// WithProgram builds the storey program, without cgo as it is released, for the tests that run calls.
+// WithProgram builds the storey program for the tests that run calls.
 func WithProgram(run func() int) int {
 	dir, err := os.MkdirTemp("", "storey-program-*")
 	if err != nil {
@@ -21,7 +21,6 @@ func WithProgram(run func() int) int {
 	defer os.RemoveAll(dir)
 	program = filepath.Join(dir, "storey")
 	build := exec.Command("go", "build", "-o", program, "github.com/storey/storey/cmd/storey")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("%v\n%s", err, out))
 	}

@@ -95,15 +95,9 @@ CREATE TABLE IF NOT EXISTS receipts (
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
 
 CREATE TABLE IF NOT EXISTS outbox (
-  owner_id    BIGINT NOT NULL,
-  seq         BIGINT NOT NULL,
-  kind        VARCHAR(40) NOT NULL,
-  subject_id  BIGINT NOT NULL,
-  actor_id    BIGINT NOT NULL,
-  from_status VARCHAR(20) NOT NULL,
-  to_status   VARCHAR(20) NOT NULL,
-  imported    TINYINT NOT NULL,
-  created_at  BIGINT NOT NULL,
+  owner_id BIGINT NOT NULL,
+  seq      BIGINT NOT NULL,
+  events   MEDIUMTEXT NOT NULL,
   PRIMARY KEY (owner_id, seq)
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
 

@@ -89,18 +89,14 @@ CREATE TABLE receipts (
 ) STRICT;
 CREATE INDEX receipts_age ON receipts (created_at);
 
+-- A row holds the events of one commit, as JSON, under the number of the last. A row for each event
+-- would cost about as much to write, read and delete as its comment.
 CREATE TABLE outbox (
-  owner_id    INTEGER NOT NULL,
-  seq         INTEGER NOT NULL,
-  kind        TEXT    NOT NULL,
-  subject_id  INTEGER NOT NULL,
-  actor_id    INTEGER NOT NULL,
-  from_status TEXT    NOT NULL,
-  to_status   TEXT    NOT NULL,
-  imported    INTEGER NOT NULL,
-  created_at  INTEGER NOT NULL,
+  owner_id INTEGER NOT NULL,
+  seq      INTEGER NOT NULL,
+  events   TEXT    NOT NULL,
   PRIMARY KEY (owner_id, seq)
-) STRICT, WITHOUT ROWID;
+) STRICT;
 
 CREATE TABLE deliveries (
   owner_id   INTEGER NOT NULL,
