@@ -13,11 +13,11 @@ import (
 var layers = [][]string{
 	{"forum"},
 	{"markup", "redis"},
-	{"cache"},
+	{"cache", "limit", "words"},
 	{"store"},
-	{"outbox"},
+	{"outbox", "screen"},
 	{"account", "discussion"},
-	{"transfer", "upkeep"},
+	{"moderation", "transfer", "upkeep"},
 	{"api"},
 	{"app", "bench"},
 }

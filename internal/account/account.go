@@ -8,19 +8,21 @@ import (
 	"github.com/maypok86/otter/v2"
 
 	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/screen"
 	"github.com/storey/storey/internal/store"
 )
 
 // Service turns a host product's tokens into users.
 type Service struct {
 	store  *store.Store
+	screen *screen.Screen
 	secret []byte
 	known  *otter.Cache[forum.Digest, forum.User]
 }
 
 // New returns a Service that trusts tokens signed with secret.
-func New(db *store.Store, secret string) *Service {
-	return &Service{store: db, secret: []byte(secret), known: otter.Must(&otter.Options[forum.Digest, forum.User]{
+func New(db *store.Store, checks *screen.Screen, secret string) *Service {
+	return &Service{store: db, screen: checks, secret: []byte(secret), known: otter.Must(&otter.Options[forum.Digest, forum.User]{
 		MaximumSize:      100_000,
 		ExpiryCalculator: otter.ExpiryWriting[forum.Digest, forum.User](time.Minute),
 	})}
@@ -31,10 +33,13 @@ func (s *Service) Close() { s.known.StopAllGoroutines() }
 
 // Authenticate returns the user that a token stands for. The account appears on first use and takes
 // the name of the latest token that has one.
-func (s *Service) Authenticate(ctx context.Context, token string) (forum.Actor, error) {
+func (s *Service) Authenticate(ctx context.Context, token string, from forum.Client) (forum.Actor, error) {
 	who, err := verify(s.secret, token)
 	if err != nil {
 		return forum.Actor{}, err
+	}
+	if !forum.Blank(who.Name) {
+		who.Name = s.screen.MaskName(forum.DisplayName(who.Name))
 	}
 	key := forum.DigestOf("jwt", who.Subject)
 	user, found := s.known.GetIfPresent(key)
@@ -44,7 +49,7 @@ func (s *Service) Authenticate(ctx context.Context, token string) (forum.Actor, 
 		}
 		s.known.Set(key, user)
 	}
-	return forum.Actor{User: user, Role: who.Role}, nil
+	return s.screen.Restrict(forum.Actor{User: user, Role: who.Role, Client: from}), nil
 }
 
 func (s *Service) enrol(ctx context.Context, key forum.Digest, name string) (forum.User, error) {

@@ -6,25 +6,29 @@ import (
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/storey/storey/internal/discussion"
 	"github.com/storey/storey/internal/forum"
 )
 
 // access says whether a route takes anonymous requests. What a user may do is the use case's matter.
-type access bool
+type access int
 
 const (
-	signedIn access = false
-	anyone   access = true
+	signedIn access = iota
+	anyone
+	anyClient // anyone, with an actor that says where they come from
+)
 
+const (
 	accessKey    = "access"
 	bearerScheme = "jwt"
 )
 
 func (a access) security() []map[string][]string {
 	required := []map[string][]string{{bearerScheme: {}}}
-	if a == anyone {
+	if a != signedIn {
 		return append(required, map[string][]string{})
 	}
 	return required
@@ -46,7 +50,11 @@ func (s *server) authenticate(ctx huma.Context, next func(huma.Context)) {
 		next(ctx)
 		return
 	}
-	actor, err := s.actorFor(ctx.Context(), header)
+	request, _ := humago.Unwrap(ctx)
+	actor, err := s.actorFor(ctx.Context(), header, s.Proxies.Client(request))
+	if header == "" && needs == anyClient {
+		err = nil
+	}
 	if err != nil {
 		s.refuse(ctx, http.StatusInternalServerError, err)
 		return
@@ -55,13 +63,13 @@ func (s *server) authenticate(ctx huma.Context, next func(huma.Context)) {
 	next(huma.WithValue(ctx, actorKey{}, actor))
 }
 
-func (s *server) actorFor(ctx context.Context, authorization string) (forum.Actor, error) {
+func (s *server) actorFor(ctx context.Context, authorization string, from forum.Client) (forum.Actor, error) {
 	if authorization == "" {
-		return forum.Actor{}, discussion.ErrSignIn
+		return forum.Actor{Client: from}, discussion.ErrSignIn
 	}
 	scheme, token, _ := strings.Cut(authorization, " ")
 	if !strings.EqualFold(scheme, "Bearer") {
 		return forum.Actor{}, errNotBearer
 	}
-	return s.Accounts.Authenticate(ctx, strings.TrimSpace(token))
+	return s.Accounts.Authenticate(ctx, strings.TrimSpace(token), from)
 }

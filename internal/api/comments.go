@@ -21,8 +21,9 @@ type commentEdit struct {
 }
 
 type commentMove struct {
-	Status forum.Status `json:"status" enum:"published,pending_review,moderator_removed,system_blocked,user_deleted"`
-	Reason string       `json:"reason,omitempty" doc:"Up to 1,000 characters; its author can read it"`
+	Status   forum.Status `json:"status" enum:"published,pending_review,moderator_removed,system_blocked,user_deleted"`
+	Reason   string       `json:"reason,omitempty" doc:"Up to 1,000 characters; its author can read it"`
+	Revision *int64       `json:"revision,omitempty" doc:"As the queue gave it; the move then fails if the text has been edited since"`
 }
 
 type commentListParams struct {
@@ -105,7 +106,7 @@ func (s *server) commentRoutes() {
 			CommentParam
 			Body commentMove
 		}) (discussion.Comment, error) {
-			return d.MoveComment(ctx, actorOf(ctx), in.post, in.comment, in.Body.Status, in.Body.Reason)
+			return d.MoveComment(ctx, actorOf(ctx), in.post, in.comment, discussion.Change(in.Body))
 		})
 
 	handle(s, route{id: "get-comment-history", tag: tag, pattern: "GET " + one + "/history", summary: "List a comment's status changes (author, moderators)"},

@@ -55,7 +55,7 @@ func handlePage[I, B any](s *server, r route, p sharedPage[I, B]) {
 		if err == nil && p.served != nil {
 			p.served(in)
 		}
-		if viewer.SignedIn() && errors.Is(err, forum.ErrNoPost) { // it may be their draft; that is never cached
+		if viewer.SignedIn() && (errors.Is(err, forum.ErrNoPost) || errors.Is(err, forum.ErrNoComment)) { // it may be their draft or held; that is never cached
 			page, err = encode(ctx, viewer, in)
 		}
 		return &huma.StreamResponse{Body: func(ctx huma.Context) {

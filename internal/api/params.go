@@ -56,3 +56,21 @@ func (p PageParams) paging() discussion.Paging { return discussion.Paging(p) }
 type KeyParam struct {
 	IdempotencyKey string `header:"Idempotency-Key" doc:"Up to 255 bytes, remembered for 48 hours. The same key and payload get the first answer again"`
 }
+
+// UserParam is the user in a path.
+type UserParam struct {
+	UserText string `path:"user" doc:"A user's id"`
+	user     forum.ID
+}
+
+// Resolve implements huma.Resolver.
+func (p *UserParam) Resolve(huma.Context) []error { return pathID(&p.user, "user", p.UserText) }
+
+// IDParam is any other id in a path.
+type IDParam struct {
+	IDText string `path:"id"`
+	id     forum.ID
+}
+
+// Resolve implements huma.Resolver.
+func (p *IDParam) Resolve(huma.Context) []error { return pathID(&p.id, "id", p.IDText) }

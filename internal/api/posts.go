@@ -24,8 +24,9 @@ type postEdit struct {
 }
 
 type postMove struct {
-	Status forum.Status `json:"status" enum:"draft,pending_review,published,locked,hidden,deleted"`
-	Reason string       `json:"reason,omitempty" doc:"Up to 1,000 characters; its author can read it"`
+	Status   forum.Status `json:"status" enum:"draft,pending_review,published,locked,hidden,deleted"`
+	Reason   string       `json:"reason,omitempty" doc:"Up to 1,000 characters; its author can read it"`
+	Revision *int64       `json:"revision,omitempty" doc:"As the queue gave it; the move then fails if the text has been edited since"`
 }
 
 type postListParams struct {
@@ -97,7 +98,7 @@ func (s *server) postRoutes() {
 			PostParam
 			Body postMove
 		}) (discussion.Post, error) {
-			return d.MovePost(ctx, actorOf(ctx), in.post, in.Body.Status, in.Body.Reason)
+			return d.MovePost(ctx, actorOf(ctx), in.post, discussion.Change(in.Body))
 		})
 
 	handle(s, route{id: "get-post-history", tag: tag, pattern: "GET /posts/{post}/history", summary: "List a post's status changes (author, moderators)"},

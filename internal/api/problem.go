@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -29,7 +31,8 @@ type Problem struct {
 	Detail    string `json:"detail"`
 	RequestID string `json:"request_id" doc:"Also in the X-Request-Id header and in the server's log"`
 
-	cause error
+	cause      error
+	retryAfter time.Duration
 }
 
 func (p *Problem) Error() string { return p.Detail }
@@ -48,13 +51,15 @@ var statusOfKind = map[forum.ErrorKind]int{
 	forum.NotFound:        http.StatusNotFound,
 	forum.Conflict:        http.StatusConflict,
 	forum.Unavailable:     http.StatusServiceUnavailable,
+	forum.TooOften:        http.StatusTooManyRequests,
+	forum.NeedsProof:      http.StatusPreconditionRequired,
 }
 
 // newProblem is the one mapping from errors, ours and huma's, to HTTP.
 func newProblem(status int, message string, errs ...error) huma.StatusError {
 	p := &Problem{Type: "about:blank", Status: status, cause: errors.Join(errs...)}
 	if refusal, ok := errors.AsType[*forum.Error](p.cause); ok {
-		p.Status, p.Code, p.Detail = statusOfKind[refusal.Kind], refusal.Code, refusal.Message
+		p.Status, p.Code, p.Detail, p.retryAfter = statusOfKind[refusal.Kind], refusal.Code, refusal.Message, refusal.RetryAfter
 	} else {
 		p.explain(message, errs)
 	}
@@ -72,7 +77,7 @@ func (p *Problem) explain(message string, errs []error) {
 			p.Code = "invalid_" + strings.TrimPrefix(first.Location, "query.")
 		}
 	case http.StatusRequestEntityTooLarge:
-		p.Code, p.Detail = "request_too_large", fmt.Sprintf("the request body is over the limit of %d bytes", MaxRequestBytes)
+		p.Code = "request_too_large"
 	case http.StatusUnsupportedMediaType:
 		p.Code, p.Detail = "unsupported_media_type", "send the body as JSON, with Content-Type: application/json"
 	case http.StatusRequestTimeout:
@@ -113,8 +118,10 @@ func (s *server) finishProblem(ctx huma.Context, _ string, body any) (any, error
 	switch p.Status {
 	case http.StatusUnauthorized:
 		w.Header().Set("WWW-Authenticate", "Bearer")
-	case http.StatusServiceUnavailable:
-		w.Header().Set("Retry-After", "1")
+	case http.StatusRequestEntityTooLarge:
+		p.Detail = fmt.Sprintf("the request body is over the limit of %d bytes", ctx.Operation().MaxBodyBytes)
+	case http.StatusServiceUnavailable, http.StatusTooManyRequests:
+		w.Header().Set("Retry-After", strconv.Itoa(max(1, int(p.retryAfter.Seconds()))))
 	}
 	if p.Status >= http.StatusInternalServerError && !errors.Is(r.Context().Err(), context.Canceled) {
 		s.Log.Error("request failed", "request_id", p.RequestID, "method", r.Method, "path", r.URL.Path, "code", p.Code, "error", p.cause)

@@ -2,6 +2,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -18,6 +19,9 @@ import (
 	"github.com/storey/storey/internal/account"
 	"github.com/storey/storey/internal/cache"
 	"github.com/storey/storey/internal/discussion"
+	"github.com/storey/storey/internal/limit"
+	"github.com/storey/storey/internal/moderation"
+	"github.com/storey/storey/internal/screen"
 	"github.com/storey/storey/internal/upkeep"
 )
 
@@ -33,6 +37,9 @@ const (
 type Services struct {
 	Accounts   *account.Service
 	Discussion *discussion.Service
+	Screen     *screen.Screen
+	Moderation *moderation.Service
+	Proxies    limit.Proxies
 	Checker    *upkeep.Checker
 	Pages      *cache.Cache
 	Log        *slog.Logger
@@ -57,6 +64,8 @@ func New(services Services) http.Handler {
 	s.postRoutes()
 	s.commentRoutes()
 	s.likeRoutes()
+	s.moderationRoutes()
+	s.screenRoutes()
 	s.siteRoutes()
 	s.mux.Handle("GET /docs/", v5emb.New("Storey API", "/openapi.json", "/docs/"))
 	s.mux.Handle("GET /{$}", http.RedirectHandler("/docs/", http.StatusFound))
@@ -91,6 +100,7 @@ type route struct {
 	id, tag, pattern, summary string
 	access                    access
 	status                    int
+	maxBytes                  int64
 }
 
 func (s *server) operation(r route) huma.Operation {
@@ -98,7 +108,7 @@ func (s *server) operation(r route) huma.Operation {
 	return huma.Operation{
 		OperationID: r.id, Method: method, Path: Prefix + path, Summary: r.summary, Tags: []string{r.tag},
 		DefaultStatus: r.status, Security: r.access.security(), Metadata: map[string]any{accessKey: r.access},
-		MaxBodyBytes: MaxRequestBytes, BodyReadTimeout: bodyTimeout, Middlewares: s.gate(path),
+		MaxBodyBytes: cmp.Or(r.maxBytes, MaxRequestBytes), BodyReadTimeout: bodyTimeout, Middlewares: s.gate(path),
 	}
 }
 

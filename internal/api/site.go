@@ -17,10 +17,6 @@ type me struct {
 	Role forum.Role `json:"role" enum:"user,moderator,admin"`
 }
 
-type boardSettings struct {
-	Title string `json:"title"`
-}
-
 type health struct {
 	Status string `json:"status" enum:"ok"`
 }
@@ -46,12 +42,12 @@ func (s *server) siteRoutes() {
 			},
 		})
 
-	handle(s, route{id: "save-board", tag: tag, pattern: "PUT /boards/{board}", summary: "Create a board or change its title (admins)"},
+	handle(s, route{id: "save-board", tag: tag, pattern: "PUT /boards/{board}", summary: "Create a board or change its settings (admins)"},
 		func(ctx context.Context, in *struct {
 			Board string `path:"board" doc:"Its slug"`
-			Body  boardSettings
+			Body  discussion.BoardSettings
 		}) (discussion.Board, error) {
-			return d.SaveBoard(ctx, actorOf(ctx), in.Board, in.Body.Title)
+			return d.SaveBoard(ctx, actorOf(ctx), in.Board, in.Body)
 		})
 
 	handle(s, route{id: "list-checks", tag: tag, pattern: "GET /admin/checks", summary: "List what the periodic recounts found, newest first (admins)"},

@@ -11,6 +11,9 @@ import (
 
 	"github.com/storey/storey/internal/account"
 	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/limit"
+	"github.com/storey/storey/internal/moderation"
+	"github.com/storey/storey/internal/screen"
 	"github.com/storey/storey/internal/store"
 )
 
@@ -29,7 +32,7 @@ type Storage struct {
 func (s Storage) StoreOptions(log *slog.Logger) store.Options {
 	return store.Options{
 		Dir: s.Data, URL: s.DB, Connections: s.DBConnections, NoMigration: s.NoMigrate,
-		Log: log, Trace: s.Trace, Consumers: []string{forum.FeedConsumer},
+		Log: log, Trace: s.Trace, Consumers: []string{forum.FeedConsumer, forum.ReviewConsumer},
 	}
 }
 
@@ -55,11 +58,16 @@ type Config struct {
 	DBReplica        []string      `name:"db-replica" placeholder:"URL" help:"A read replica of --db; repeatable. On Vitess, the same URL with @replica after the keyspace."`
 	Redis            string        `placeholder:"URL" help:"redis://host:port of Redis or Valkey, single or cluster, through which nodes share their cached pages."`
 	Roles            []string      `default:"posts,comments,other,workers" enum:"posts,comments,other,workers" help:"What this process does: three kinds of route, and the workers that deliver events and run periodic jobs."`
-	RateLimits       string        `default:"on" enum:"on,off" help:"off is for load tests. This release has no per-user limits to switch off; it sheds overload either way."`
+	PublicURL        string        `name:"public-url" placeholder:"URL" help:"The address at which people reach this site."`
+	TrustedProxy     []limit.Proxy `placeholder:"RANGE" help:"An address or range whose X-Forwarded-For is believed, such as your proxy or your backend; repeatable."`
 	MaxCommentLength int           `default:"20000" help:"Most characters in a comment, up to 100,000."`
 	FixedBoards      bool          `help:"Let only admins create boards. Otherwise posting to a new board creates it."`
 	CacheMB          uint32        `name:"cache-mb" default:"64" help:"Memory for cached pages, in MiB; 0 turns the cache off."`
 	CheckEvery       time.Duration `default:"6h" help:"How often the server recounts everything; 0 for never."`
+	ReportsToHold    int           `default:"3" help:"How many readers' reports hold a comment; 0 for never."`
+
+	screen.Options             `embed:""`
+	moderation.ReviewerOptions `embed:"" group:"Outside reviewers"`
 }
 
 // Validate refuses options that are out of range.
@@ -67,13 +75,16 @@ func (c *Config) Validate() error {
 	if c.MaxCommentLength < 1 || c.MaxCommentLength > forum.MaxPostLength {
 		return fmt.Errorf("--max-comment-length must be from 1 to %d", forum.MaxPostLength)
 	}
-	if c.CheckEvery < 0 {
-		return errors.New("--check-every must not be negative")
+	if c.CheckEvery < 0 || c.ReportsToHold < 0 {
+		return errors.New("--check-every and --reports-to-hold must not be negative")
+	}
+	if err := forum.CheckWebAddress("--public-url", c.PublicURL); err != nil && c.PublicURL != "" {
+		return err
 	}
 	if len(c.DBReplica) > 0 && c.DB == "" {
 		return errors.New("--db-replica needs --db")
 	}
-	return nil
+	return c.Rules.Validate()
 }
 
 // Version is that of the running build.

@@ -15,13 +15,19 @@ import (
 	"github.com/storey/storey/internal/cache"
 	"github.com/storey/storey/internal/discussion"
 	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/limit"
+	"github.com/storey/storey/internal/moderation"
 	"github.com/storey/storey/internal/redis"
+	"github.com/storey/storey/internal/screen"
 	"github.com/storey/storey/internal/store"
 	"github.com/storey/storey/internal/upkeep"
 )
 
 // drainTimeout is how long requests in progress get after a signal to stop.
 const drainTimeout = 25 * time.Second
+
+// limiterBytes holds the rate limits of about 100,000 active users.
+const limiterBytes = 64 << 20
 
 // Server is a site that is ready to serve.
 type Server struct {
@@ -53,6 +59,10 @@ func (s *Server) wire(ctx context.Context, config Config, log *slog.Logger) erro
 	if err != nil {
 		return err
 	}
+	reviewers, err := config.Reviewers(config.PublicURL)
+	if err != nil {
+		return err
+	}
 	cacheBytes := uint64(config.CacheMB) << 20
 	bodyBytes := cacheBytes / 8
 	pages := cache.New(cacheBytes-bodyBytes, func(ctx context.Context, post forum.ID) (forum.Version, error) { return s.Store.PostVersion(ctx, post) })
@@ -66,20 +76,27 @@ func (s *Server) wire(ctx context.Context, config Config, log *slog.Logger) erro
 		return err
 	}
 	s.warn(ctx, config, secret)
+	var shared *redis.Client
 	if config.Redis != "" {
-		if err := s.share(ctx, config.Redis, pages); err != nil {
+		if shared, err = s.share(ctx, config.Redis, pages); err != nil {
 			return err
 		}
 	}
-	s.accounts = account.New(s.Store, secret)
-	s.discussion = discussion.New(s.Store, log, discussion.Settings{
+	parts := screen.Parts{Store: s.Store, Limiter: limit.New(limiterBytes, shared), Log: log, Secret: secret, Reviewers: reviewers.Any()}
+	checks, err := screen.New(ctx, parts, config.Options)
+	if err != nil {
+		return err
+	}
+	s.accounts = account.New(s.Store, checks, secret)
+	s.discussion = discussion.New(s.Store, checks, log, discussion.Settings{
 		MaxCommentLength: config.MaxCommentLength, FixedBoards: config.FixedBoards, BodyCacheBytes: bodyBytes,
 	})
+	moderators := &moderation.Service{Store: s.Store, Screen: checks, Discussion: s.discussion, Log: log, ReportsToHold: config.ReportsToHold}
 	checker := &upkeep.Checker{Store: s.Store}
 	s.http = &http.Server{
 		Handler: api.New(api.Services{
-			Accounts: s.accounts, Discussion: s.discussion, Checker: checker, Pages: pages, Log: log,
-			Roles: config.Roles, Ready: s.ready, Version: Version(),
+			Accounts: s.accounts, Discussion: s.discussion, Screen: checks, Moderation: moderators, Checker: checker, Pages: pages, Log: log,
+			Proxies: config.TrustedProxy, Roles: config.Roles, Ready: s.ready, Version: Version(),
 		}),
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       2 * time.Minute,
@@ -88,8 +105,13 @@ func (s *Server) wire(ctx context.Context, config Config, log *slog.Logger) erro
 	}
 
 	s.every(discussion.ViewInterval, "write view counts", s.discussion.FlushViews)
+	s.every(screen.RefreshEvery, "read the bans, policies and word lists", checks.Refresh)
 	if slices.Contains(config.Roles, "workers") {
-		s.work(checker.CheckJob(config.CheckEvery, log), upkeep.ReceiptJob(s.Store))
+		s.work(checker.CheckJob(config.CheckEvery, log), upkeep.ExpiryJob(s.Store))
+		s.every(500*time.Millisecond, "remove what banned users wrote", moderators.Sweep)
+		if reviewers.Any() {
+			s.every(200*time.Millisecond, "ask the outside reviewers", func(ctx context.Context) error { return moderators.Review(ctx, reviewers) })
+		}
 	}
 	return nil
 }
@@ -109,21 +131,21 @@ func (s *Server) warn(ctx context.Context, config Config, secret string) {
 	}
 }
 
-func (s *Server) share(ctx context.Context, address string, pages *cache.Cache) error {
+func (s *Server) share(ctx context.Context, address string, pages *cache.Cache) (*redis.Client, error) {
 	epoch, err := s.Store.Epoch(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	client, err := redis.New(address, "storey:"+epoch.String()+":", s.log)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	run := pages.Share(client, Version())
 	s.background(func(ctx context.Context) {
 		defer client.Close()
 		run(ctx)
 	})
-	return nil
+	return client, nil
 }
 
 func (s *Server) work(jobs ...upkeep.Job) {

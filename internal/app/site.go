@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/storey/storey/internal/discussion"
+	"github.com/storey/storey/internal/moderation"
 	"github.com/storey/storey/internal/outbox"
 	"github.com/storey/storey/internal/store"
 )
@@ -35,7 +36,7 @@ func open(ctx context.Context, options store.Options, log *slog.Logger) (*Site, 
 		return nil, err
 	}
 	site := &Site{Store: db, log: log, Outbox: &outbox.Worker{
-		Store: db, Log: log, Policy: outbox.DefaultPolicy, Consumers: []outbox.Consumer{discussion.FeedKeeper(db)},
+		Store: db, Log: log, Policy: outbox.DefaultPolicy, Consumers: []outbox.Consumer{discussion.FeedKeeper(db), moderation.Keeper(db)},
 	}}
 	site.ctx, site.stop = context.WithCancel(context.WithoutCancel(ctx))
 	return site, nil

@@ -8,9 +8,10 @@ import (
 
 // Board is a named group of posts.
 type Board struct {
-	Slug      string     `json:"slug" doc:"What a post's board field holds"`
-	Title     string     `json:"title"`
-	CreatedAt forum.Time `json:"created_at" format:"date-time"`
+	Slug      string       `json:"slug" doc:"What a post's board field holds"`
+	Title     string       `json:"title"`
+	Policy    forum.Policy `json:"policy" enum:"publish,hold_first,hold_all"`
+	CreatedAt forum.Time   `json:"created_at" format:"date-time"`
 }
 
 // Boards lists the boards in order of slug.
@@ -38,6 +39,9 @@ func (s *Service) OpenBoard(ctx context.Context, actor forum.Actor, slug string)
 		if s.settings.FixedBoards {
 			return forum.Refuse(forum.Invalid, "unknown_board", "there is no board %q, and only an admin may open one", slug)
 		}
+		if err := s.screen.CheckName("board", slug); err != nil {
+			return err
+		}
 		count, err := s.store.CountBoards(ctx)
 		if err != nil {
 			return err
@@ -49,8 +53,14 @@ func (s *Service) OpenBoard(ctx context.Context, actor forum.Actor, slug string)
 	return s.store.OpenBoard(ctx, slug)
 }
 
-// SaveBoard creates a board or changes its title, for an admin.
-func (s *Service) SaveBoard(ctx context.Context, actor forum.Actor, name, title string) (Board, error) {
+// BoardSettings are the parts of a board to replace. Nil keeps a part.
+type BoardSettings struct {
+	Title  *string       `json:"title,omitempty"`
+	Policy *forum.Policy `json:"policy,omitempty" enum:"publish,hold_first,hold_all" doc:"What is held for a moderator beyond what the checks hold: nothing, what newcomers write, or all"`
+}
+
+// SaveBoard creates a board or changes its settings, for an admin.
+func (s *Service) SaveBoard(ctx context.Context, actor forum.Actor, name string, in BoardSettings) (Board, error) {
 	if actor.Role != forum.RoleAdmin {
 		return Board{}, forum.OnlyBy("an admin", "set up a board")
 	}
@@ -58,12 +68,19 @@ func (s *Service) SaveBoard(ctx context.Context, actor forum.Actor, name, title 
 	if err != nil {
 		return Board{}, err
 	}
-	if title, err = checkTitle(title); err != nil {
+	board, exists, err := s.store.Board(ctx, slug)
+	if !exists {
+		board = forum.Board{Slug: slug, Title: slug, Policy: forum.PublishAll, CreatedAt: forum.Now()}
+	}
+	if in.Title != nil && err == nil {
+		board.Title, err = checkTitle(*in.Title)
+	}
+	if err != nil {
 		return Board{}, err
 	}
-	if err := s.store.SaveBoard(ctx, slug, title); err != nil {
-		return Board{}, err
+	if in.Policy != nil {
+		board.Policy = *in.Policy
 	}
-	board, _, err := s.store.Board(ctx, slug)
-	return Board(board), err
+	defer s.screen.Changed(ctx)
+	return Board(board), s.store.SaveBoard(ctx, board, forum.Action{Moderator: actor.ID, Kind: "board.saved", Detail: slug + ": " + string(board.Policy)})
 }

@@ -2,6 +2,7 @@ package discussion
 
 import (
 	"context"
+	"slices"
 
 	"github.com/storey/storey/internal/forum"
 	"github.com/storey/storey/internal/store"
@@ -17,7 +18,8 @@ type Thread struct {
 // CommentPage is a page of a post's top-level comments.
 type CommentPage struct {
 	List[Thread]
-	CommentCount int64 `json:"comment_count" doc:"The post's published comments, in the same snapshot as the page"`
+	Pinned       []Comment `json:"pinned,omitempty" doc:"On the first page only. They also keep their places in the list"`
+	CommentCount int64     `json:"comment_count" doc:"The post's published comments, in the same snapshot as the page"`
 }
 
 // Permalink is a comment with its place in the tree.
@@ -35,7 +37,7 @@ func (s *Service) Comments(ctx context.Context, viewer forum.Actor, post forum.I
 	if err != nil {
 		return page, 0, err
 	}
-	version, err = s.show(ctx, s.store.ReadPostAnywhere, viewer, post, func(snap *store.Snapshot, named authors) error {
+	version, err = s.show(ctx, s.store.ReadPostAnywhere, viewer, post, func(snap *store.Snapshot, named Authors) error {
 		rows, err := snap.TopLevel(sort, after, paging.Limit+1)
 		if err != nil {
 			return err
@@ -47,13 +49,23 @@ func (s *Service) Comments(ctx context.Context, viewer forum.Actor, post forum.I
 			return forum.Cursor{Path: c.Path}
 		})
 		page.CommentCount = snap.Post().CommentCount
-		page.Items, err = threads(snap, named, rows)
+		if page.Items, err = threads(snap, named, rows); err == nil && after.IsZero() {
+			page.Pinned, err = pinned(snap, named)
+		}
 		return err
 	})
 	return page, version, err
 }
 
-func threads(snap *store.Snapshot, named authors, roots []store.Rendered) ([]Thread, error) {
+func pinned(snap *store.Snapshot, named Authors) ([]Comment, error) {
+	pins := snap.Post().Pins
+	rows, err := snap.Comments(pins...)
+	rows = slices.DeleteFunc(rows, func(c store.Rendered) bool { return c.Status != forum.Published })
+	slices.SortFunc(rows, func(a, b store.Rendered) int { return slices.Index(pins, a.ID) - slices.Index(pins, b.ID) })
+	return named.allPublic(rows), err
+}
+
+func threads(snap *store.Snapshot, named Authors, roots []store.Rendered) ([]Thread, error) {
 	var withReplies []forum.Path
 	for _, root := range roots {
 		if root.ReplyCount > 0 {
@@ -82,15 +94,6 @@ func threads(snap *store.Snapshot, named authors, roots []store.Rendered) ([]Thr
 	return shown, err
 }
 
-// listed returns a comment that the public can reach.
-func listed(snap *store.Snapshot, id forum.ID) (*store.Rendered, error) {
-	c, err := snap.Comment(id)
-	if err == nil && c.Listing() == forum.Unlisted {
-		return nil, forum.ErrNoComment
-	}
-	return c, err
-}
-
 // Replies returns a page of a comment's descendants in reading order, and the post's version.
 func (s *Service) Replies(ctx context.Context, viewer forum.Actor, post, comment forum.ID, paging Paging) (page List[Comment], version int64, err error) {
 	list := repliesList(comment)
@@ -98,7 +101,7 @@ func (s *Service) Replies(ctx context.Context, viewer forum.Actor, post, comment
 	if err != nil {
 		return page, 0, err
 	}
-	version, err = s.show(ctx, s.store.ReadPostAnywhere, viewer, post, func(snap *store.Snapshot, named authors) error {
+	version, err = s.show(ctx, s.store.ReadPostAnywhere, viewer, post, func(snap *store.Snapshot, named Authors) error {
 		root, err := snap.Comment(comment)
 		if err != nil {
 			return err
@@ -115,15 +118,23 @@ func (s *Service) Replies(ctx context.Context, viewer forum.Actor, post, comment
 	return page, version, err
 }
 
-// Permalink returns a comment with its ancestors, and the post's version.
+// Permalink returns a comment with its ancestors, and the post's version. A held one is there for its author and the moderators.
 func (s *Service) Permalink(ctx context.Context, viewer forum.Actor, post, comment forum.ID) (link Permalink, version int64, err error) {
-	version, err = s.show(ctx, s.store.ReadPostAnywhere, viewer, post, func(snap *store.Snapshot, named authors) error {
-		c, err := listed(snap, comment)
+	version, err = s.show(ctx, s.store.ReadPostAnywhere, viewer, post, func(snap *store.Snapshot, named Authors) error {
+		c, err := snap.Comment(comment)
 		if err != nil {
 			return err
 		}
+		switch {
+		case c.Stands() && viewer.Toward(c.AuthorID) != 0:
+			link.Comment = named.whole(&c.Comment, c.HTML, viewer)
+		case c.Listing() == forum.Unlisted:
+			return forum.ErrNoComment
+		default:
+			link.Comment = named.public(c)
+		}
 		ancestors, err := snap.Comments(c.Path.Ancestors()...)
-		link = Permalink{Comment: named.public(c), Ancestors: named.allPublic(ancestors)}
+		link.Ancestors = named.allPublic(ancestors)
 		return err
 	})
 	return link, version, err

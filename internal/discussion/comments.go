@@ -1,11 +1,13 @@
 package discussion
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
 	"github.com/storey/storey/internal/forum"
 	"github.com/storey/storey/internal/markup"
+	"github.com/storey/storey/internal/screen"
 	"github.com/storey/storey/internal/store"
 )
 
@@ -33,6 +35,10 @@ func (s *Service) AddComment(ctx context.Context, actor forum.Actor, in NewComme
 	if err != nil {
 		return shown, false, err
 	}
+	verdict, unlessReplay, err := s.review(ctx, actor, in.Post, screen.Submission{Post: in.Post, Text: text, Receipt: receipt})
+	if err != nil {
+		return shown, false, err
+	}
 	draft := forum.Comment{AuthorID: actor.ID, Guard: forum.GuardOf(actor.ID, in.Parent, in.Body)}
 	needs := store.Needs{Comment: in.Parent, Lineage: true, Receipt: receipt.Key, Guard: draft.Guard}
 	var added forum.Comment
@@ -47,25 +53,25 @@ func (s *Service) AddComment(ctx context.Context, actor forum.Actor, in NewComme
 			added = *first
 			return nil
 		}
-		if err := checkOpen(tx, actor); err != nil {
+		if err := cmp.Or(unlessReplay, checkOpen(tx, actor)); err != nil {
 			return err
 		}
-		parent, err := parentFor(tx, in.Parent)
+		parent, err := parentFor(tx, actor, in.Parent)
 		if err != nil {
 			return err
 		}
-		c, err := tx.AddComment(draft, parent, text, forum.Move{To: forum.Published, By: forum.System})
+		c, err := tx.AddComment(draft, parent, verdict.Text, verdict.Move)
 		if err != nil {
 			return err
 		}
-		added, receipt.Result, receipt.Status = *c, c.ID, c.Status
+		added, receipt.Result, receipt.Status = *c, c.ID, c.Mark.Status(c.Status, actor)
 		tx.AddReceipt(receipt)
 		return nil
 	})
-	if err != nil {
+	if verdict.Settle(err, replayed, added.CreatedAt); err != nil {
 		return shown, false, err
 	}
-	return authorsWith(actor.User).whole(&added, text.HTML), replayed, nil
+	return authorsWith(actor.User).whole(&added, verdict.Text.HTML, actor), replayed, nil
 }
 
 // firstAnswer returns the comment that an earlier request with this key made, as it was then.
@@ -82,11 +88,11 @@ func firstAnswer(tx *store.PostTx, asked forum.Receipt) (*forum.Comment, error) 
 		return nil, err
 	}
 	first := *c
-	first.Status, first.LikeCount, first.ReplyCount, first.EditedAt = earlier.Status, 0, 0, 0
+	first.Status, first.Mark, first.LikeCount, first.ReplyCount, first.EditedAt = earlier.Status, "", 0, 0, 0
 	return &first, nil
 }
 
-func parentFor(tx *store.PostTx, id forum.ID) (*forum.Comment, error) {
+func parentFor(tx *store.PostTx, actor forum.Actor, id forum.ID) (*forum.Comment, error) {
 	if id == 0 {
 		return nil, nil
 	}
@@ -96,7 +102,7 @@ func parentFor(tx *store.PostTx, id forum.ID) (*forum.Comment, error) {
 		return nil, errNoParent
 	case err != nil:
 		return nil, err
-	case parent.Status != forum.Published:
+	case !parent.LooksPublishedTo(actor):
 		return nil, errParentGone
 	case parent.Path.Depth() >= forum.MaxDepth:
 		return nil, errTooDeep
@@ -120,9 +126,13 @@ func knownTo(tx *store.PostTx, actor forum.Actor, id forum.ID) (*forum.Comment, 
 	return c, err
 }
 
-// EditComment replaces the text of the actor's own comment.
+// EditComment replaces the text of the actor's own comment, which is then reviewed again.
 func (s *Service) EditComment(ctx context.Context, actor forum.Actor, post, id forum.ID, body string) (shown Comment, err error) {
 	text, err := markup.Markdown(body, s.settings.MaxCommentLength)
+	if err != nil {
+		return shown, err
+	}
+	verdict, _, err := s.review(ctx, actor, post, screen.Submission{Post: post, Edits: id, Text: text})
 	if err != nil {
 		return shown, err
 	}
@@ -142,12 +152,15 @@ func (s *Service) EditComment(ctx context.Context, actor forum.Actor, post, id f
 			return err
 		}
 		old, err := tx.CommentText(c)
-		if err == nil && old != text {
-			err = tx.EditComment(c, text)
+		if err == nil && old != verdict.Text {
+			if err = tx.EditComment(c, verdict.Text); err == nil && !c.Mark.NeedsModerator() {
+				err = tx.MoveComment(c, verdict.Move)
+			}
 		}
-		shown = authorsWith(actor.User).whole(c, text.HTML)
+		shown = authorsWith(actor.User).whole(c, verdict.Text.HTML, actor)
 		return err
 	})
+	verdict.Settle(err, false, 0)
 	return shown, err
 }
 
@@ -170,28 +183,31 @@ func (s *Service) DeleteComment(ctx context.Context, actor forum.Actor, post, id
 }
 
 // MoveComment is a moderator's change of a comment's status.
-func (s *Service) MoveComment(ctx context.Context, actor forum.Actor, post, id forum.ID, to forum.Status, reason string) (shown Comment, err error) {
+func (s *Service) MoveComment(ctx context.Context, actor forum.Actor, post, id forum.ID, change Change) (shown Comment, err error) {
 	if actor.SignedIn() && !actor.Moderates() {
 		return shown, forum.OnlyBy("a moderator", "set a comment's status")
 	}
-	if err := forum.CheckLength("reason", reason, forum.MaxReasonLength); err != nil {
-		return shown, err
-	}
-	named := authors{}
+	named := Authors{}
 	err = s.write(ctx, actor, post, store.Needs{Comment: id, Lineage: true}, func(tx *store.PostTx) error {
 		c, err := knownTo(tx, actor, id)
 		if err != nil {
 			return err
 		}
-		if err := tx.MoveComment(c, moveBy(actor, c.AuthorID, to, reason)); err != nil {
+		if err := change.check(c.Revision); err != nil {
+			return err
+		}
+		if err := tx.MoveComment(c, moveBy(actor, c.AuthorID, change.Status, change.Reason)); err != nil {
 			return err
 		}
 		text, err := tx.CommentText(c)
-		shown = named.whole(c, text.HTML)
+		shown = named.whole(c, text.HTML, actor)
 		return err
 	})
 	if err != nil {
 		return shown, err
 	}
-	return shown, s.name(ctx, named)
+	if shown.Status == forum.Published {
+		s.trustNow(ctx, post, shown.Author.ID)
+	}
+	return shown, s.Name(ctx, named)
 }

@@ -88,13 +88,13 @@ func (s *Service) shelf(ctx context.Context, viewer forum.Actor, feed forum.ID, 
 	if err != nil {
 		return page, err
 	}
-	named := authors{}
+	named := Authors{}
 	page.Items = make([]Summary, 0, len(ids))
 	for _, id := range ids {
 		// The index may trail the post, so the post decides.
 		if post := posts[id]; post != nil && post.Shelf() == shelf && post.VisibleTo(viewer) {
-			page.Items = append(page.Items, named.summary(post))
+			page.Items = append(page.Items, named.summary(post, viewer))
 		}
 	}
-	return page, s.name(ctx, named)
+	return page, s.Name(ctx, named)
 }

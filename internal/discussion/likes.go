@@ -10,12 +10,15 @@ import (
 
 // LikePost sets or clears the actor's like of a post, and returns its like count.
 func (s *Service) LikePost(ctx context.Context, actor forum.Actor, id forum.ID, liked bool) (count int64, err error) {
+	if err := s.screen.AdmitLike(ctx, actor, liked); err != nil {
+		return 0, err
+	}
 	err = s.write(ctx, actor, id, store.Needs{}, func(tx *store.PostTx) error {
 		post, err := visiblePost(tx, actor)
 		if err != nil {
 			return err
 		}
-		if !post.Public() {
+		if !post.Public() && post.CheckOpen(actor) != nil {
 			return forum.ErrNotPublic
 		}
 		count, err = tx.SetLike(nil, actor.ID, liked)
@@ -26,6 +29,9 @@ func (s *Service) LikePost(ctx context.Context, actor forum.Actor, id forum.ID, 
 
 // LikeComment sets or clears the actor's like of a comment, and returns its like count.
 func (s *Service) LikeComment(ctx context.Context, actor forum.Actor, post, id forum.ID, liked bool) (count int64, err error) {
+	if err := s.screen.AdmitLike(ctx, actor, liked); err != nil {
+		return 0, err
+	}
 	err = s.write(ctx, actor, post, store.Needs{Comment: id}, func(tx *store.PostTx) error {
 		if err := checkOpen(tx, actor); err != nil {
 			return err
@@ -34,7 +40,7 @@ func (s *Service) LikeComment(ctx context.Context, actor forum.Actor, post, id f
 		if err != nil {
 			return err
 		}
-		if c.Status != forum.Published {
+		if !c.LooksPublishedTo(actor) {
 			return forum.ErrNoComment
 		}
 		count, err = tx.SetLike(c, actor.ID, liked)
@@ -52,7 +58,7 @@ const maxHeld = 100
 type ViewerState struct {
 	LikesPost     bool       `json:"likes_post"`
 	LikedComments []forum.ID `json:"liked_comments" doc:"Those of the named comments that the viewer likes"`
-	HeldComments  []Comment  `json:"held_comments" doc:"The viewer's newest 100 comments on the post that wait for review"`
+	HeldComments  []Comment  `json:"held_comments" doc:"The viewer's newest 100 comments on the post that only they see"`
 }
 
 // ViewerState returns the viewer's likes of a post and of the named comments, and their held comments.
@@ -78,7 +84,7 @@ func (s *Service) ViewerState(ctx context.Context, viewer forum.Actor, post foru
 		}
 		held, err := snap.Held(viewer.ID, maxHeld)
 		for _, c := range held {
-			state.HeldComments = append(state.HeldComments, authorsWith(viewer.User).whole(&c.Comment, c.HTML))
+			state.HeldComments = append(state.HeldComments, authorsWith(viewer.User).whole(&c.Comment, c.HTML, viewer))
 		}
 		return err
 	})

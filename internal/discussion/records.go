@@ -37,13 +37,13 @@ func (s *Service) readRecord(ctx context.Context, viewer forum.Actor, post, comm
 		if !p.VisibleTo(viewer) && (p.Status != forum.Deleted || viewer.Toward(p.AuthorID) == 0) {
 			return forum.ErrNoPost
 		}
-		author, status := p.AuthorID, p.Status
+		author, status := p.AuthorID, p.Mark.Status(p.Status, viewer)
 		if comment != 0 {
 			c, err := snap.Comment(comment)
 			if err != nil {
 				return err
 			}
-			author, status = c.AuthorID, c.Status
+			author, status = c.AuthorID, c.Mark.Status(c.Status, viewer)
 		}
 		if viewer.Toward(author) == 0 {
 			return forum.OnlyBy("its author or a moderator", "read this")
@@ -95,6 +95,9 @@ func (s *Service) History(ctx context.Context, viewer forum.Actor, post, comment
 	users, err := s.store.Users(ctx, operators)
 	page.Items = make([]HistoryEntry, len(moves))
 	for i, e := range moves {
+		if e.Operator.ID == 0 && e.Reason == forum.SilencedReason && !viewer.Moderates() {
+			e.To, e.Reason = forum.Published, ""
+		}
 		page.Items[i] = HistoryEntry{From: e.From, To: e.To, Reason: e.Reason, Operator: "system", CreatedAt: e.CreatedAt}
 		if id := e.Operator.ID; id != 0 {
 			page.Items[i].Operator, page.Items[i].OperatorName = id.String(), users[id].Name

@@ -8,6 +8,7 @@ import (
 	"github.com/maypok86/otter/v2"
 
 	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/screen"
 	"github.com/storey/storey/internal/store"
 )
 
@@ -23,6 +24,7 @@ type Settings struct {
 // Service is safe for concurrent use.
 type Service struct {
 	store    *store.Store
+	screen   *screen.Screen
 	log      *slog.Logger
 	settings Settings
 	bodies   *otter.Cache[revision, string]
@@ -36,8 +38,8 @@ type revision struct {
 }
 
 // New returns a Service on db.
-func New(db *store.Store, log *slog.Logger, settings Settings) *Service {
-	return &Service{store: db, log: log, settings: settings, bodies: otter.Must(&otter.Options[revision, string]{
+func New(db *store.Store, checks *screen.Screen, log *slog.Logger, settings Settings) *Service {
+	return &Service{store: db, screen: checks, log: log, settings: settings, bodies: otter.Must(&otter.Options[revision, string]{
 		MaximumWeight: max(settings.BodyCacheBytes, 1),
 		Weigher:       func(_ revision, html string) uint32 { return uint32(len(html) + 100) },
 	})}
@@ -82,7 +84,7 @@ func checkOpen(tx *store.PostTx, actor forum.Actor) error {
 	if err != nil {
 		return err
 	}
-	return post.CheckOpen()
+	return post.CheckOpen(actor)
 }
 
 // moveBy describes a move that actor asks for on something that author wrote.

@@ -62,20 +62,22 @@ type Comment struct {
 	EditedAt   forum.Time   `json:"edited_at,omitempty" format:"date-time"`
 }
 
-// authors collects the users that a page names, so that they are fetched at once. They belong to
+// Authors collects the users that a page names, so that they are fetched at once. They belong to
 // other owners, so that happens after the post's snapshot has ended.
-type authors map[forum.ID]*Author
+type Authors map[forum.ID]*Author
 
-func authorsWith(user forum.User) authors { return authors{user.ID: new(Author(user))} }
+func authorsWith(user forum.User) Authors { return Authors{user.ID: new(Author(user))} }
 
-func (a authors) of(id forum.ID) *Author {
+// Of returns an author whose name Name will fill in.
+func (a Authors) Of(id forum.ID) *Author {
 	if a[id] == nil {
 		a[id] = &Author{ID: id}
 	}
 	return a[id]
 }
 
-func (s *Service) name(ctx context.Context, a authors) error {
+// Name fetches the authors that have no name yet.
+func (s *Service) Name(ctx context.Context, a Authors) error {
 	var ids []forum.ID
 	for id, author := range a {
 		if author.Name == "" {
@@ -93,11 +95,15 @@ func countersOf(p *forum.Post) Counters {
 	return Counters{CommentCount: p.CommentCount, LikeCount: p.LikeCount, ViewCount: p.ViewCount}
 }
 
-func (a authors) summary(p *forum.Post) Summary {
-	return Summary{
-		ID: p.ID, Board: p.Board, Title: p.Title, Excerpt: p.Excerpt, URL: p.URL, Status: p.Status, Author: a.of(p.AuthorID),
+func (a Authors) summary(p *forum.Post, viewer forum.Actor) Summary {
+	shown := Summary{
+		ID: p.ID, Board: p.Board, Title: p.Title, Excerpt: p.Excerpt, URL: p.URL, Status: p.Mark.Status(p.Status, viewer), Author: a.Of(p.AuthorID),
 		Counters: countersOf(p), CreatedAt: p.CreatedAt, PublishedAt: p.PublishedAt, EditedAt: p.EditedAt, ActiveAt: p.ActiveAt,
 	}
+	if shown.Status != p.Status && p.PublishedAt == 0 {
+		shown.PublishedAt, shown.ActiveAt = p.CreatedAt, p.CreatedAt
+	}
+	return shown
 }
 
 func placeholder(c *forum.Comment) Comment {
@@ -108,21 +114,21 @@ func placeholder(c *forum.Comment) Comment {
 }
 
 // whole shows a comment in any status. It is for its author and for moderators.
-func (a authors) whole(c *forum.Comment, html string) Comment {
+func (a Authors) whole(c *forum.Comment, html string, viewer forum.Actor) Comment {
 	shown := placeholder(c)
-	shown.Status, shown.Author, shown.BodyHTML, shown.EditedAt = c.Status, a.of(c.AuthorID), html, c.EditedAt
+	shown.Status, shown.Author, shown.BodyHTML, shown.EditedAt = c.Mark.Status(c.Status, viewer), a.Of(c.AuthorID), html, c.EditedAt
 	return shown
 }
 
 // public is the only way from a stored comment to a public page.
-func (a authors) public(c *store.Rendered) Comment {
+func (a Authors) public(c *store.Rendered) Comment {
 	if c.Status != forum.Published {
 		return placeholder(&c.Comment)
 	}
-	return a.whole(&c.Comment, c.HTML)
+	return a.whole(&c.Comment, c.HTML, forum.Actor{})
 }
 
-func (a authors) allPublic(rows []store.Rendered) []Comment {
+func (a Authors) allPublic(rows []store.Rendered) []Comment {
 	shown := make([]Comment, len(rows))
 	for i := range rows {
 		shown[i] = a.public(&rows[i])
@@ -131,8 +137,8 @@ func (a authors) allPublic(rows []store.Rendered) []Comment {
 }
 
 // show runs fn on a snapshot, then names the authors that it collected. It returns the post's version.
-func (s *Service) show(ctx context.Context, from source, viewer forum.Actor, post forum.ID, fn func(*store.Snapshot, authors) error) (version int64, err error) {
-	named := authors{}
+func (s *Service) show(ctx context.Context, from source, viewer forum.Actor, post forum.ID, fn func(*store.Snapshot, Authors) error) (version int64, err error) {
+	named := Authors{}
 	err = from.read(ctx, viewer, post, func(snap *store.Snapshot) error {
 		version = snap.Post().Version
 		return fn(snap, named)
@@ -140,5 +146,5 @@ func (s *Service) show(ctx context.Context, from source, viewer forum.Actor, pos
 	if err != nil {
 		return 0, err
 	}
-	return version, s.name(ctx, named)
+	return version, s.Name(ctx, named)
 }

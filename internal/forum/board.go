@@ -13,10 +13,21 @@ const DefaultBoard = "general"
 // MaxBoards bounds the boards that users can open by posting to them.
 const MaxBoards = 1000
 
+// Policy says what a board holds for a moderator, beyond what the checks do.
+type Policy string
+
+// The policies. They are stored.
+const (
+	PublishAll Policy = "publish"
+	HoldFirst  Policy = "hold_first"
+	HoldAll    Policy = "hold_all"
+)
+
 // Board is a named group of posts.
 type Board struct {
 	Slug      string
 	Title     string
+	Policy    Policy
 	CreatedAt Time
 }
 

@@ -11,6 +11,7 @@ type Comment struct {
 	Floor      int64
 	Path       Path
 	Status     Status
+	Mark       Mark
 	LikeCount  int64
 	ReplyCount int64 // published descendants
 	Revision   int64 // edits so far
@@ -63,3 +64,8 @@ const (
 
 // PreviewReplies is how many descendants come with each top-level comment on a page.
 const PreviewReplies = 3
+
+// LooksPublishedTo reports whether actor may reply to the comment and like it.
+func (c *Comment) LooksPublishedTo(actor Actor) bool {
+	return c.Status == Published || c.AuthorID == actor.ID && c.Mark.Status(c.Status, actor) == Published
+}

@@ -7,13 +7,14 @@ const (
 	ReplyCount   = "reply_count"
 	ListingFlag  = "listing"
 	FeedEntries  = "feed_entries" // how many of a post's feed entries are right
+	QueueEntry   = "queue_entry"  // whether the review queue is right about a post or comment
 )
 
 // Drift is a stored figure that differs from a recount.
 type Drift struct {
 	Post    ID     `json:"post_id"`
 	Comment ID     `json:"comment_id,omitempty"`
-	Counter string `json:"counter" enum:"comment_count,like_count,reply_count,listing,feed_entries"`
+	Counter string `json:"counter" enum:"comment_count,like_count,reply_count,listing,feed_entries,queue_entry"`
 	Stored  int64  `json:"stored"`
 	True    int64  `json:"true"`
 }

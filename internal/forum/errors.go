@@ -4,6 +4,7 @@ package forum
 import (
 	"errors"
 	"fmt"
+	"time"
 )
 
 // ErrorKind sorts refusals by what the caller can do about them.
@@ -18,6 +19,8 @@ const (
 	NotFound
 	Conflict
 	Unavailable
+	TooOften
+	NeedsProof
 )
 
 // Error is a refusal that may be shown to the caller. Code is stable across releases.
@@ -25,6 +28,8 @@ type Error struct {
 	Kind    ErrorKind
 	Code    string
 	Message string
+	// RetryAfter is how long a refusal of the kind TooOften will last.
+	RetryAfter time.Duration
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -51,6 +56,7 @@ func KindOf(err error) ErrorKind {
 var (
 	ErrNoPost       = Refuse(NotFound, "post_not_found", "there is no such post")
 	ErrNoComment    = Refuse(NotFound, "comment_not_found", "there is no such comment on this post")
+	ErrNoUser       = Refuse(NotFound, "user_not_found", "there is no such user")
 	ErrRepeatedText = Refuse(Conflict, "duplicate_comment", "you have already posted this text here")
 	ErrKeyReused    = Refuse(Invalid, "idempotency_key_reused", "this Idempotency-Key was already used with another payload")
 )

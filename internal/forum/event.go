@@ -13,21 +13,30 @@ const (
 	CommentMoved   EventKind = "comment.moved"
 	Liked          EventKind = "liked"
 	Unliked        EventKind = "unliked"
+	Reported       EventKind = "reported"
+	Pinned         EventKind = "comment.pinned"
+	Unpinned       EventKind = "comment.unpinned"
 )
 
 // Event is a committed change to one owner. Seq has no gaps within the owner.
 // Its JSON form is stored.
 type Event struct {
-	Owner    ID        `json:"-"`
-	Seq      int64     `json:"seq"`
-	Kind     EventKind `json:"kind"`
-	Subject  ID        `json:"subject"` // the post or comment
-	Actor    ID        `json:"actor,omitempty"`
-	From     Status    `json:"from,omitempty"`
-	To       Status    `json:"to,omitempty"`
-	Imported bool      `json:"imported,omitempty"`
-	At       Time      `json:"at"`
+	Owner     ID        `json:"-"`
+	Seq       int64     `json:"seq"`
+	Kind      EventKind `json:"kind"`
+	Subject   ID        `json:"subject"` // the post or comment
+	Actor     ID        `json:"actor,omitempty"`
+	Author    ID        `json:"author,omitempty"` // of a subject that was created or moved
+	From      Status    `json:"from,omitempty"`
+	To        Status    `json:"to,omitempty"`
+	Imported  bool      `json:"imported,omitempty"`
+	Moderated bool      `json:"moderated,omitempty"` // the actor did it as a moderator
+	Reason    string    `json:"reason,omitempty"`
+	At        Time      `json:"at"`
 }
 
-// FeedConsumer is the outbox consumer that keeps the feeds.
-const FeedConsumer = "feeds"
+// The outbox's consumers.
+const (
+	FeedConsumer   = "feeds"
+	ReviewConsumer = "review"
+)

@@ -1,5 +1,7 @@
 package forum
 
+import "slices"
+
 // Post is a post's summary and counters, without its body.
 type Post struct {
 	ID           ID
@@ -9,6 +11,8 @@ type Post struct {
 	Excerpt      string
 	URL          string // where an imported post was published
 	Status       Status
+	Mark         Mark
+	Pins         []ID // comments, in the order that they were pinned
 	CommentCount int64
 	LikeCount    int64
 	ViewCount    int64
@@ -19,6 +23,9 @@ type Post struct {
 	EditedAt     Time
 	ActiveAt     Time // the later of PublishedAt and the newest comment that was published
 }
+
+// MaxPins is how many comments of a post can be pinned.
+const MaxPins = 5
 
 // Version is how far a post has come.
 type Version struct {
@@ -44,9 +51,9 @@ func (p *Post) VisibleTo(viewer Actor) bool {
 	}
 }
 
-// CheckOpen refuses unless the post's comments may be added to, edited and liked.
-func (p *Post) CheckOpen() error {
-	switch p.Status {
+// CheckOpen refuses unless actor may add to, edit and like the post's comments.
+func (p *Post) CheckOpen(actor Actor) error {
+	switch p.Mark.Status(p.Status, actor) {
 	case Published:
 		return nil
 	case Locked:
@@ -58,3 +65,15 @@ func (p *Post) CheckOpen() error {
 
 // ErrNotPublic tells those who can see a draft, held or hidden post that it takes no comments or likes.
 var ErrNotPublic = Refuse(Conflict, "post_not_published", "this post is not published")
+
+// CheckPin refuses a comment that cannot be pinned.
+func (p *Post) CheckPin(c *Comment) error {
+	switch {
+	case c.Status != Published:
+		return Refuse(Conflict, "comment_not_published", "only a published comment can be pinned")
+	case len(p.Pins) >= MaxPins && !slices.Contains(p.Pins, c.ID):
+		return Refuse(Conflict, "too_many_pins", "a post has at most %d pinned comments", MaxPins)
+	default:
+		return nil
+	}
+}

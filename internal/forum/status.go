@@ -56,20 +56,21 @@ var CommentMoves = Moves{
 var PostMoves = Moves{
 	Draft: {
 		Published:     Author | Admin | Importer,
-		PendingReview: Importer,
+		PendingReview: System | Importer,
 		Locked:        Importer,
 		Hidden:        Importer,
 		Deleted:       Author | Admin | Importer,
 	},
 	PendingReview: {
-		Published: Moderator | Importer,
+		Draft:     System, // for an author under a silent ban, who takes it for published
+		Published: Moderator | System | Importer,
 		Locked:    Importer,
-		Hidden:    Moderator | Importer,
+		Hidden:    Moderator | System | Importer,
 		Deleted:   Author | Moderator | Importer,
 	},
 	Published: {
 		Draft:         Author,
-		PendingReview: Moderator,
+		PendingReview: Moderator | System,
 		Locked:        Moderator | Importer,
 		Hidden:        Moderator | Importer,
 		Deleted:       Author | Moderator | Importer,
@@ -97,6 +98,7 @@ type Move struct {
 	By       Party
 	Operator ID // zero for the system and imports
 	Reason   string
+	Mark     Mark // why the system holds it
 }
 
 // LogEntry records a move that was made.

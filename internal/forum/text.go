@@ -2,6 +2,7 @@ package forum
 
 import (
 	"cmp"
+	"net/url"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -72,4 +73,12 @@ func DisplayName(name string) string {
 		name = ""
 	}
 	return cmp.Or(Shorten(OneLine(name), MaxNameLength), "Anonymous")
+}
+
+// CheckWebAddress refuses anything but a whole http or https URL.
+func CheckWebAddress(field, address string) error {
+	if parsed, err := url.Parse(address); err != nil || parsed.Hostname() == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+		return Refuse(Invalid, "invalid_url", "%s must be an address that starts with https:// or http://", field)
+	}
+	return CheckLength(field, address, MaxURLLength)
 }

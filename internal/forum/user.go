@@ -1,5 +1,10 @@
 package forum
 
+import (
+	"net/netip"
+	"time"
+)
+
 // Role is what the host product says a user may do.
 type Role string
 
@@ -21,6 +26,33 @@ type User struct {
 type Actor struct {
 	User
 	Role Role
+	Client
+	Ban *Ban // the one in force on them, if any
+}
+
+// Client is where a request comes from.
+type Client struct {
+	Address netip.Addr
+	Agent   string
+	Proof   string // a solved challenge, if it sent one
+}
+
+// Network names the client in limits. One IPv6 subscriber has a whole /64.
+func (c Client) Network() string {
+	if c.Address.Is6() {
+		return netip.PrefixFrom(c.Address, 64).Masked().String()
+	}
+	return c.Address.String()
+}
+
+// SenderLifetime is how long a user's address is kept after they last wrote from it.
+const SenderLifetime = 30 * 24 * time.Hour
+
+// Sender is where a user last wrote from.
+type Sender struct {
+	Address string `json:"address"`
+	Agent   string `json:"user_agent"`
+	SeenAt  Time   `json:"seen_at" format:"date-time"`
 }
 
 // SignedIn reports whether the actor is a user.

@@ -7,10 +7,10 @@ import (
 	"github.com/storey/storey/internal/forum"
 )
 
-const selectBoards = `SELECT slug, title, created_at FROM boards WHERE site = ?`
+const selectBoards = `SELECT slug, title, policy, created_at FROM boards WHERE site = ?`
 
 func scanBoard(rows *sql.Rows, b *forum.Board) error {
-	return rows.Scan(&b.Slug, &b.Title, &b.CreatedAt)
+	return rows.Scan(&b.Slug, &b.Title, &b.Policy, &b.CreatedAt)
 }
 
 // Boards returns the boards whose slugs sort after the given one.
@@ -29,17 +29,23 @@ func (s *Store) CountBoards(ctx context.Context) (int64, error) {
 	return count, err
 }
 
+// ReviewedBoards returns the boards whose policy holds something.
+func (s *Store) ReviewedBoards(ctx context.Context) ([]forum.Board, error) {
+	return listAll(s.reader(ctx), scanBoard, func(b forum.Board) string { return b.Slug }, "", selectBoards+` AND policy <> 'publish' AND slug > ? ORDER BY slug`, site)
+}
+
+const intoBoards = ` INTO boards (site, slug, title, policy, created_at) VALUES (?, ?, ?, ?, ?) `
+
 // OpenBoard creates a board named after its slug, unless it exists.
 func (s *Store) OpenBoard(ctx context.Context, slug string) error {
 	return s.write(ctx, site, func(db *session) error {
-		return db.exec(db.insertIgnore+` INTO boards (site, slug, title, created_at) VALUES (?, ?, ?, ?)`, site, slug, slug, forum.Now())
+		return db.exec(db.insertIgnore+intoBoards, site, slug, slug, string(forum.PublishAll), forum.Now())
 	})
 }
 
-// SaveBoard creates a board or changes its title.
-func (s *Store) SaveBoard(ctx context.Context, slug, title string) error {
-	return s.write(ctx, site, func(db *session) error {
-		return db.exec(`INSERT INTO boards (site, slug, title, created_at) VALUES (?, ?, ?, ?) `+db.onConflict+` title = ?`,
-			site, slug, title, forum.Now(), title)
+// SaveBoard creates a board or changes its settings.
+func (s *Store) SaveBoard(ctx context.Context, b forum.Board, action forum.Action) error {
+	return s.changeSetting(ctx, BoardSettings, action, func(db *session) error {
+		return db.exec(`INSERT`+intoBoards+db.onConflict+` title = ?, policy = ?`, site, b.Slug, b.Title, string(b.Policy), b.CreatedAt, b.Title, string(b.Policy))
 	})
 }

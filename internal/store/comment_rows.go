@@ -14,21 +14,21 @@ type heldComment struct {
 	text          *forum.Text // set when it is new or edited
 }
 
-const commentColumns = `post_id, id, parent_id, author_id, floor, path, status, listing, like_count, reply_count,
+const commentColumns = `post_id, id, parent_id, author_id, floor, path, status, mark, listing, like_count, reply_count,
 	revision, created_at, edited_at, guard, origin`
 
 const commentsTable = `comments (` + commentColumns + `, body, body_html)`
 
 func (c *heldComment) values() []any {
 	return []any{
-		c.PostID, c.ID, c.ParentID, c.AuthorID, c.Floor, c.Path, c.Status, int64(c.Listing()), c.LikeCount, c.ReplyCount,
+		c.PostID, c.ID, c.ParentID, c.AuthorID, c.Floor, c.Path, c.Status, c.Mark, int64(c.Listing()), c.LikeCount, c.ReplyCount,
 		c.Revision, c.CreatedAt, c.EditedAt, c.Guard, c.Origin, c.text.Source, c.text.HTML,
 	}
 }
 
 func scanHeld(rows *sql.Rows, c *heldComment) error {
 	return rows.Scan((*int64)(&c.PostID), (*int64)(&c.ID), (*int64)(&c.ParentID), (*int64)(&c.AuthorID), &c.Floor,
-		(*string)(&c.Path), (*string)(&c.Status), (*int64)(&c.storedListing), &c.LikeCount, &c.ReplyCount,
+		(*string)(&c.Path), (*string)(&c.Status), (*string)(&c.Mark), (*int64)(&c.storedListing), &c.LikeCount, &c.ReplyCount,
 		&c.Revision, (*int64)(&c.CreatedAt), (*int64)(&c.EditedAt), (*digestColumn)(&c.Guard), (*digestColumn)(&c.Origin))
 }
 
@@ -100,7 +100,7 @@ func (tx *PostTx) flushComments() error {
 	for id, c := range tx.comments {
 		switch {
 		case c == nil || c.stored == nil:
-		case c.text != nil || c.Status != c.stored.Status || c.Guard != c.stored.Guard || c.Listing() != c.storedListing:
+		case c.text != nil || c.Status != c.stored.Status || c.Mark != c.stored.Mark || c.Guard != c.stored.Guard || c.Listing() != c.storedListing:
 			if err := tx.rewriteComment(c); err != nil {
 				return err
 			}
@@ -126,8 +126,8 @@ func (tx *PostTx) flushComments() error {
 }
 
 func (tx *PostTx) rewriteComment(c *heldComment) error {
-	set := `status = ?, listing = ?, like_count = ?, reply_count = ?, guard = ?`
-	args := []any{c.Status, int64(c.Listing()), c.LikeCount, c.ReplyCount, c.Guard}
+	set := `status = ?, mark = ?, listing = ?, like_count = ?, reply_count = ?, guard = ?`
+	args := []any{c.Status, c.Mark, int64(c.Listing()), c.LikeCount, c.ReplyCount, c.Guard}
 	if c.text != nil {
 		set += `, revision = ?, edited_at = ?, body = ?, body_html = ?`
 		args = append(args, c.Revision, c.EditedAt, c.text.Source, c.text.HTML)

@@ -65,21 +65,22 @@ func (tx *PostTx) EditComment(c *forum.Comment, text forum.Text) error {
 	}
 	tx.comments[c.ID].text = &text
 	c.Revision++
-	c.EditedAt, tx.retracts = tx.now, true
+	c.EditedAt, c.Mark, tx.retracts = tx.now, c.Mark.Edited(), true
 	tx.emit(forum.Event{Kind: forum.CommentEdited, Subject: c.ID, Actor: c.AuthorID})
 	return nil
 }
 
-// MoveComment changes a comment's status. A move to the status it has does nothing.
+// MoveComment changes a comment's status, or who holds it.
 func (tx *PostTx) MoveComment(c *forum.Comment, move forum.Move) error {
-	if c.Status == move.To {
-		return nil
+	if changes, err := tx.begin(move, c.ID, c.Status, c.Mark); err != nil || !changes {
+		return err
 	}
 	stood := c.Stands()
 	if err := tx.moveComment(forum.CommentMoved, c, move); err != nil {
 		return err
 	}
-	tx.retracts = true
+	// With outside reviewers every comment arrives by such a move, which must not empty the post's cache.
+	tx.retracts = tx.retracts || move.By != forum.System || move.To != forum.Published
 	if !stood && c.Stands() && c.Origin.IsZero() {
 		return tx.restoreGuard(c)
 	}
@@ -96,10 +97,11 @@ func (tx *PostTx) moveComment(kind forum.EventKind, c *forum.Comment, move forum
 	}
 	var shift int64
 	if move.To == forum.Published {
-		shift = 1
+		shift++
 		tx.post.ActiveAt = max(tx.post.ActiveAt, c.CreatedAt)
-	} else if from == forum.Published {
-		shift = -1
+	}
+	if from == forum.Published {
+		shift--
 	}
 	if shift != 0 {
 		ancestors := c.Path.Ancestors()
@@ -111,11 +113,11 @@ func (tx *PostTx) moveComment(kind forum.EventKind, c *forum.Comment, move forum
 		}
 		tx.post.CommentCount += shift
 	}
-	if c.Status = move.To; !c.Stands() {
+	if c.Status, c.Mark = move.To, move.Leaves(); !c.Stands() {
 		tx.setGuard(c, forum.Digest{})
+		tx.unpin(c.ID)
 	}
-	tx.logMove(kind, c.ID, from, move)
-	return nil
+	return tx.finish(move, kind, c.ID, c.AuthorID, from)
 }
 
 func (tx *PostTx) guardTaken(guard forum.Digest) (bool, error) {

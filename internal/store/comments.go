@@ -18,7 +18,7 @@ type Rendered struct {
 
 // The listing is spelled out in each query, which lets SQLite use its partial indexes.
 const (
-	renderedColumns = `id, parent_id, author_id, floor, path, status, like_count, reply_count, created_at, edited_at, body_html`
+	renderedColumns = `id, parent_id, author_id, floor, path, status, mark, like_count, reply_count, revision, created_at, edited_at, body_html`
 	isTopLevel      = `listing = 1`
 	isReply         = `listing = 2`
 )
@@ -26,7 +26,7 @@ const (
 func (snap *Snapshot) scanRendered(rows *sql.Rows, c *Rendered) error {
 	c.PostID = snap.row.ID
 	return rows.Scan((*int64)(&c.ID), (*int64)(&c.ParentID), (*int64)(&c.AuthorID), &c.Floor, (*string)(&c.Path),
-		(*string)(&c.Status), &c.LikeCount, &c.ReplyCount, (*int64)(&c.CreatedAt), (*int64)(&c.EditedAt), &c.HTML)
+		(*string)(&c.Status), (*string)(&c.Mark), &c.LikeCount, &c.ReplyCount, &c.Revision, (*int64)(&c.CreatedAt), (*int64)(&c.EditedAt), &c.HTML)
 }
 
 func selectRendered(hint, where string) string {
@@ -113,6 +113,12 @@ func (snap *Snapshot) CommentText(id forum.ID) (forum.Text, error) {
 func (snap *Snapshot) Held(author forum.ID, limit int) ([]Rendered, error) {
 	query := selectRendered(snap.db.using("comments_held"), `status = 'pending_review' AND author_id = ?`)
 	return list(snap.db, snap.scanRendered, query+` ORDER BY id DESC`+limitTo(limit), snap.row.ID, author)
+}
+
+// Standing returns some of an author's comments that are published or held. It may read the whole post.
+func (snap *Snapshot) Standing(author forum.ID, limit int) ([]forum.ID, error) {
+	return list(snap.db, scanID, `SELECT id FROM comments WHERE post_id = ? AND status IN ('published', 'pending_review') AND author_id = ?`+limitTo(limit),
+		snap.row.ID, author)
 }
 
 func commentText(db *session, post, id forum.ID) (forum.Text, error) {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"github.com/storey/storey/internal/forum"
 )
@@ -38,12 +39,15 @@ func (tx *PostTx) flushEvents() error {
 		return nil
 	}
 	// Deliveries come first, in the order that a worker locks them, or the two would deadlock.
-	for _, consumer := range tx.store.options.Consumers {
-		err := tx.db.exec(`INSERT INTO deliveries (`+deliveryColumns+`) VALUES (?, ?, ?, ?, 0, 0, '', ?, 0) `+tx.db.onConflict+` last_seq = ?`,
-			tx.id, consumer, tx.events[0].Seq-1, tx.post.lastEvent, tx.now, tx.post.lastEvent)
-		if err != nil {
-			return err
-		}
+	consumers := tx.store.options.Consumers
+	var args []any
+	for _, consumer := range consumers {
+		args = append(args, tx.id, consumer, tx.events[0].Seq-1, tx.post.lastEvent, tx.now)
+	}
+	values := strings.Repeat(`, (?, ?, ?, ?, 0, 0, '', ?, 0)`, len(consumers))[1:]
+	err := tx.db.exec(`INSERT INTO deliveries (`+deliveryColumns+`) VALUES`+values+` `+tx.db.onConflict+` last_seq = ?`, append(args, tx.post.lastEvent)...)
+	if err != nil {
+		return err
 	}
 	var rows [][]any
 	for events := range slices.Chunk(tx.events, eventsPerRow) {

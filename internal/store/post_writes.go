@@ -34,7 +34,7 @@ func (tx *PostTx) CreatePost(post forum.Post, body forum.Text, first forum.Move)
 func (tx *PostTx) EditPost(editor forum.ID, title, excerpt string, body forum.Text) {
 	tx.post.Title, tx.post.Excerpt, tx.body = title, excerpt, &body
 	tx.post.Revision++
-	tx.post.EditedAt, tx.retracts = tx.now, true
+	tx.post.EditedAt, tx.post.Mark, tx.retracts = tx.now, tx.post.Mark.Edited(), true
 	tx.emit(forum.Event{Kind: forum.PostEdited, Subject: tx.id, Actor: editor})
 }
 
@@ -44,10 +44,10 @@ func (tx *PostTx) RefreshPost(from forum.Post, body forum.Text) {
 	tx.post.URL, tx.post.EditedAt = from.URL, 0
 }
 
-// MovePost changes the post's status as of the given time. A move to the status it has does nothing.
+// MovePost changes the post's status as of the given time, or who holds it.
 func (tx *PostTx) MovePost(move forum.Move, at forum.Time) error {
-	if move.To == tx.post.Status {
-		return nil
+	if changes, err := tx.begin(move, tx.id, tx.post.Status, tx.post.Mark); err != nil || !changes {
+		return err
 	}
 	return tx.movePost(forum.PostMoved, move, at)
 }
@@ -60,12 +60,11 @@ func (tx *PostTx) movePost(kind forum.EventKind, move forum.Move, at forum.Time)
 			return err
 		}
 	}
-	post.Status, tx.retracts = move.To, true
+	post.Status, post.Mark, tx.retracts = move.To, move.Leaves(), true
 	if post.Public() && post.PublishedAt == 0 {
 		post.PublishedAt, post.ActiveAt = at, max(post.ActiveAt, at)
 	}
-	tx.logMove(kind, tx.id, from, move)
-	return nil
+	return tx.finish(move, kind, tx.id, post.AuthorID, from)
 }
 
 func (tx *PostTx) flushPost() error {
@@ -76,9 +75,9 @@ func (tx *PostTx) flushPost() error {
 		}
 		return tx.db.insert(`post_bodies (post_id, body, body_html)`, [][]any{{p.ID, tx.body.Source, tx.body.HTML}})
 	}
-	err := tx.db.exec(`UPDATE posts SET status = ?, comment_count = ?, like_count = ?, version = ?, retracted_version = ?,
+	err := tx.db.exec(`UPDATE posts SET status = ?, mark = ?, pins = ?, comment_count = ?, like_count = ?, version = ?, retracted_version = ?,
 		last_floor = ?, last_comment_at = ?, last_event = ?, repairs = ?, published_at = ?, active_at = ? WHERE id = ?`,
-		p.Status, p.CommentCount, p.LikeCount, p.Version, p.retractedVersion,
+		p.Status, p.Mark, idsColumn(p.Pins).String(), p.CommentCount, p.LikeCount, p.Version, p.retractedVersion,
 		p.lastFloor, p.lastCommentAt, p.lastEvent, p.repairs, p.PublishedAt, p.ActiveAt, p.ID)
 	if err != nil || tx.body == nil {
 		return err

@@ -123,19 +123,6 @@ func (tx *PostTx) emit(event forum.Event) {
 	tx.changes++
 }
 
-// logMove emits the event of a move and logs it under the event's number.
-func (tx *PostTx) logMove(kind forum.EventKind, subject forum.ID, from forum.Status, move forum.Move) {
-	tx.emit(forum.Event{
-		Kind: kind, Subject: subject, Actor: move.Operator, From: from, To: move.To, Imported: move.By == forum.Importer,
-	})
-	if from != move.To {
-		tx.log = append(tx.log, forum.LogEntry{
-			Subject: subject, Seq: tx.post.lastEvent, From: from, To: move.To,
-			Reason: move.Reason, Operator: forum.User{ID: move.Operator}, CreatedAt: tx.now,
-		})
-	}
-}
-
 func (tx *PostTx) flush() error {
 	if tx.changes == 0 {
 		return nil

@@ -50,6 +50,12 @@ func (tx *PostTx) flushReceipts() error {
 	return tx.db.insert(receiptsTable, rows)
 }
 
+// HasReceipt reports whether a post or user has a record under the key.
+func (s *Store) HasReceipt(ctx context.Context, owner forum.ID, key forum.Digest) (bool, error) {
+	_, found, err := one(s.reader(ctx), scanReceipt, selectReceipts+` (?)`, owner, key)
+	return found, err
+}
+
 // ReserveReceipt stores r under a user unless its key is taken, and returns the record that stands.
 func (s *Store) ReserveReceipt(ctx context.Context, user forum.ID, r forum.Receipt) (standing forum.Receipt, err error) {
 	err = s.write(ctx, user, func(db *session) error {

@@ -9,9 +9,6 @@ import (
 	"github.com/storey/storey/internal/forum"
 )
 
-// Vitess refuses a result of over 10,000 rows.
-const recountBatch = 5000
-
 // Recount is what counting a post's rows found.
 type Recount struct {
 	Comments int64
@@ -89,9 +86,9 @@ func (snap *Snapshot) tallies() ([]tally, error) {
 	for listing := forum.Listing(-1 << 63); ; listing = all[len(all)-1].listing {
 		past, values := snap.db.past("listing", "path", ">", int64(listing), last)
 		batch, err := list(snap.db, scan, `SELECT id, parent_id, status = 'published', listing, like_count, reply_count, path FROM comments `+
-			snap.db.using("comments_order")+` WHERE post_id = ? AND `+past+` ORDER BY listing, path`+limitTo(recountBatch),
+			snap.db.using("comments_order")+` WHERE post_id = ? AND `+past+` ORDER BY listing, path`+limitTo(maxRows),
 			append([]any{snap.row.ID}, values...)...)
-		if all = append(all, batch...); err != nil || len(batch) < recountBatch {
+		if all = append(all, batch...); err != nil || len(batch) < maxRows {
 			slices.SortFunc(all, func(a, b tally) int { return cmp.Compare(a.id, b.id) })
 			return all, err
 		}
@@ -104,9 +101,9 @@ func (snap *Snapshot) countLikes(found func(target forum.ID, likes int64)) error
 			err := rows.Scan((*int64)(&target), likes)
 			found(target, *likes)
 			return err
-		}, `SELECT target_id, COUNT(*) FROM likes WHERE post_id = ? AND target_id > ? GROUP BY target_id ORDER BY target_id`+limitTo(recountBatch),
+		}, `SELECT target_id, COUNT(*) FROM likes WHERE post_id = ? AND target_id > ? GROUP BY target_id ORDER BY target_id`+limitTo(maxRows),
 			snap.row.ID, target)
-		if err != nil || len(batch) < recountBatch {
+		if err != nil || len(batch) < maxRows {
 			return err
 		}
 	}

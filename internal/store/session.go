@@ -68,6 +68,8 @@ func (s *session) bind(query string, args []any) {
 			args[i] = int64(value)
 		case forum.Status:
 			args[i] = string(value)
+		case forum.Mark:
+			args[i] = string(value)
 		case forum.Path:
 			args[i] = append([]byte{}, value...)
 		case forum.Digest:
@@ -124,8 +126,9 @@ func textBytes(row []any) (size int) {
 
 type scanner[T any] func(*sql.Rows, *T) error
 
-func scanInt(rows *sql.Rows, n *int64) error    { return rows.Scan(n) }
-func scanID(rows *sql.Rows, id *forum.ID) error { return rows.Scan((*int64)(id)) }
+func scanInt(rows *sql.Rows, n *int64) error        { return rows.Scan(n) }
+func scanString(rows *sql.Rows, text *string) error { return rows.Scan(text) }
+func scanID(rows *sql.Rows, id *forum.ID) error     { return rows.Scan((*int64)(id)) }
 
 // list returns every row of a query.
 func list[T any](s *session, scan scanner[T], query string, args ...any) (values []T, err error) {
@@ -154,6 +157,22 @@ func listOnce[T any](s *session, scan scanner[T], query string, args []any) ([]T
 	}
 	return values, rows.Err()
 }
+
+// maxRows keeps a result under the 10,000 rows that Vitess allows.
+const maxRows = 5000
+
+// listAll returns every row of a long query, which ends in "> ? ORDER BY" its key, starting after the given one.
+func listAll[T, K any](s *session, scan scanner[T], key func(T) K, after K, query string, args ...any) (all []T, err error) {
+	for {
+		some, err := list(s, scan, query+limitTo(maxRows), append(slices.Clone(args), after)...)
+		if all = append(all, some...); err != nil || len(some) < maxRows {
+			return all, err
+		}
+		after = key(some[maxRows-1])
+	}
+}
+
+func itself[T any](value T) T { return value }
 
 // one returns a query's first row, and whether there was one.
 func one[T any](s *session, scan scanner[T], query string, args ...any) (value T, found bool, err error) {

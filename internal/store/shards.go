@@ -23,7 +23,9 @@ const (
 	selectPostIDs = `SELECT id FROM posts WHERE id > ? ORDER BY id`
 	// Old idempotency records are swept every ten minutes, whoever owns them.
 	selectOldReceipts = `SELECT owner_id, key_digest FROM receipts WHERE created_at < ?`
+	// So are old addresses.
+	selectOldSenders = `SELECT user_id FROM senders WHERE seen_at < ?`
 )
 
 // Scatters lists how those queries start, for the test that no other does.
-var Scatters = []string{selectDueDeliveries, selectPostIDs, selectOldReceipts}
+var Scatters = []string{selectDueDeliveries, selectPostIDs, selectOldReceipts, selectOldSenders}

@@ -8,6 +8,42 @@ import (
 
 const logColumns = `subject_id, seq, from_status, to_status, operator_id, reason, created_at`
 
+// begin reports whether a move has anything to do. One to the status that the subject has may still
+// take over a hold or dismiss reports.
+func (tx *PostTx) begin(move forum.Move, subject forum.ID, from forum.Status, mark forum.Mark) (bool, error) {
+	switch {
+	case move.To != from:
+		return true, nil
+	case from == forum.PendingReview:
+		return move.Leaves() != mark && move.By&(forum.System|forum.Moderator) != 0, nil
+	case move.Leaves() == forum.Approved:
+		open, err := tx.OpenReports(subject)
+		return open > 0, err
+	default:
+		return false, nil
+	}
+}
+
+// finish emits the event of a move and logs it under the event's number. A moderator's move answers the reports so far.
+func (tx *PostTx) finish(move forum.Move, kind forum.EventKind, subject, author forum.ID, from forum.Status) error {
+	event := forum.Event{Kind: kind, Subject: subject, Actor: move.Operator, Author: author, From: from, To: move.To, Imported: move.By == forum.Importer}
+	moved := kind == forum.PostMoved || kind == forum.CommentMoved
+	if event.Moderated = moved && move.By&forum.Moderator != 0 && move.To != forum.UserDeleted && move.To != forum.Draft; event.Moderated {
+		event.Reason = move.Reason
+	}
+	tx.emit(event)
+	if from != move.To || moved || move.Reason != "" {
+		tx.log = append(tx.log, forum.LogEntry{
+			Subject: subject, Seq: tx.post.lastEvent, From: from, To: move.To,
+			Reason: forum.Shorten(move.Reason, forum.MaxReasonLength), Operator: forum.User{ID: move.Operator}, CreatedAt: tx.now,
+		})
+	}
+	if event.Moderated {
+		return tx.settleReports(subject)
+	}
+	return nil
+}
+
 func (tx *PostTx) flushLog() error {
 	rows := make([][]any, len(tx.log))
 	for i, e := range tx.log {
@@ -22,6 +58,12 @@ func (snap *Snapshot) History(subject forum.ID, after forum.Cursor, limit int) (
 		return rows.Scan(&e.Subject, &e.Seq, &e.From, &e.To, &e.Operator.ID, &e.Reason, &e.CreatedAt)
 	}, `SELECT `+logColumns+` FROM status_log WHERE post_id = ? AND subject_id = ? AND seq > ? ORDER BY seq`+limitTo(limit),
 		snap.row.ID, subject, after.Rank)
+}
+
+// LastReason returns the reason for the latest move of the post or of one of its comments.
+func (snap *Snapshot) LastReason(subject forum.ID) (string, error) {
+	reason, _, err := one(snap.db, scanString, `SELECT reason FROM status_log WHERE post_id = ? AND subject_id = ? ORDER BY seq DESC LIMIT 1`, snap.row.ID, subject)
+	return reason, err
 }
 
 // MovedByPerson reports whether a user or moderator has ever moved the post or comment.

@@ -28,7 +28,7 @@ type Options struct {
 	Parked  func(store.Delivery)
 }
 
-// Check compares every counter and feed entry with the rows that it is derived from. Each post is
+// Check compares every counter, feed entry and queued case with the rows that it is derived from. Each post is
 // read in one snapshot, so writes may go on.
 func (c *Checker) Check(ctx context.Context, options Options) (forum.CheckRun, error) {
 	run := forum.CheckRun{StartedAt: forum.Now(), Examples: []forum.Drift{}}
@@ -63,13 +63,14 @@ func pause(ctx context.Context, d time.Duration) {
 type findings struct {
 	recount store.Recount
 	feeds   []forum.Drift
+	queue   []forum.Drift
 	parked  []store.Delivery
 }
 
 func (f *findings) addTo(run *forum.CheckRun, options Options) {
 	run.Posts++
 	run.Comments += f.recount.Comments
-	for _, drift := range slices.Concat(f.recount.Drift, f.feeds) {
+	for _, drift := range slices.Concat(f.recount.Drift, f.feeds, f.queue) {
 		if run.Drifted++; run.Drifted <= maxExamples {
 			run.Examples = append(run.Examples, drift)
 		}
@@ -99,9 +100,13 @@ func (c *Checker) settle(ctx context.Context, post forum.ID, repair bool) (findi
 func (c *Checker) inspect(ctx context.Context, id forum.ID) (found findings, err error) {
 	var post forum.Post
 	var behind []store.Delivery
+	var cases map[forum.ID]forum.Case
 	err = c.Store.ReadPost(ctx, id, func(snap *store.Snapshot) (err error) {
 		post = *snap.Post()
 		if behind, err = snap.Deliveries(); err != nil {
+			return err
+		}
+		if cases, err = snap.AllCases(); err != nil {
 			return err
 		}
 		found.recount, err = snap.Recount()
@@ -110,16 +115,17 @@ func (c *Checker) inspect(ctx context.Context, id forum.ID) (found findings, err
 	if err != nil {
 		return found, err
 	}
-	feedsLag := false
+	lags := map[string]bool{}
 	for _, d := range behind {
-		if d.Parked {
+		if lags[d.Consumer] = !d.Parked; d.Parked {
 			found.parked = append(found.parked, d)
-		} else if d.Consumer == forum.FeedConsumer {
-			feedsLag = true
 		}
 	}
-	if !feedsLag {
+	if !lags[forum.FeedConsumer] {
 		found.feeds, err = c.inspectFeeds(ctx, &post)
+	}
+	if !lags[forum.ReviewConsumer] && err == nil {
+		found.queue, err = c.inspectQueue(ctx, &post, cases)
 	}
 	return found, err
 }
@@ -154,6 +160,11 @@ func (c *Checker) repair(ctx context.Context, post forum.ID, found findings) err
 	}
 	for _, delivery := range found.parked {
 		if err := c.Store.ResumeDelivery(ctx, delivery); err != nil {
+			return err
+		}
+	}
+	if len(found.queue) > 0 {
+		if err := c.Store.SyncQueue(ctx, post, nil); err != nil {
 			return err
 		}
 	}

@@ -2,6 +2,7 @@ package upkeep
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"math/rand/v2"
 	"time"
@@ -61,13 +62,17 @@ func (j Job) runIfDue(ctx context.Context, db *store.Store) error {
 	return err
 }
 
-// ReceiptJob forgets the idempotency records that are past their time.
-func ReceiptJob(db *store.Store) Job {
-	return Job{Name: "receipts", Every: 10 * time.Minute, Run: func(ctx context.Context) error {
-		for before := forum.Now().Add(-forum.ReceiptLifetime); ; {
-			if expired, err := db.ExpireReceipts(ctx, before); err != nil || expired == 0 {
-				return err
-			}
-		}
+// ExpiryJob forgets the idempotency records and the addresses that are past their time.
+func ExpiryJob(db *store.Store) Job {
+	return Job{Name: "expiry", Every: 10 * time.Minute, Run: func(ctx context.Context) error {
+		return errors.Join(expire(ctx, db.ExpireReceipts, forum.ReceiptLifetime), expire(ctx, db.ExpireSenders, forum.SenderLifetime))
 	}}
+}
+
+func expire(ctx context.Context, some func(context.Context, forum.Time) (int, error), lifetime time.Duration) error {
+	for before := forum.Now().Add(-lifetime); ; {
+		if expired, err := some(ctx, before); err != nil || expired == 0 {
+			return err
+		}
+	}
 }

@@ -107,6 +107,6 @@ func TestKeysAreForgottenOnlyAfterTheirTime(t *testing.T) {
 		site.Exec("UPDATE receipts SET created_at = created_at - ? WHERE owner_id = ? AND result_id = ?",
 			int64(age*float64(forum.ReceiptLifetime.Microseconds())), Key(Get[Author](site.User("ann"), "/me").ID), Key(id))
 	}
-	Check(t, upkeep.ReceiptJob(site.Server.Store).Run(t.Context()))
+	Check(t, upkeep.ExpiryJob(site.Server.Store).Run(t.Context()))
 	Equal(t, "remembered", []bool{send("old") == old, send("young") == young}, []bool{false, true})
 }

@@ -10,6 +10,8 @@ CREATE TABLE IF NOT EXISTS posts (
   board             VARCHAR(64) NOT NULL,
   author_id         BIGINT NOT NULL,
   status            VARCHAR(20) NOT NULL,
+  mark              VARCHAR(20) NOT NULL,
+  pins              VARCHAR(200) NOT NULL,
   comment_count     BIGINT NOT NULL,
   like_count        BIGINT NOT NULL,
   view_count        BIGINT NOT NULL,
@@ -45,6 +47,7 @@ CREATE TABLE IF NOT EXISTS comments (
   floor       BIGINT NOT NULL,
   path        VARBINARY(528) NOT NULL,
   status      VARCHAR(20) NOT NULL,
+  mark        VARCHAR(20) NOT NULL,
   listing     TINYINT NOT NULL,
   like_count  BIGINT NOT NULL,
   reply_count BIGINT NOT NULL,
@@ -146,6 +149,7 @@ CREATE TABLE IF NOT EXISTS boards (
   site       BIGINT NOT NULL,
   slug       VARBINARY(256) NOT NULL,
   title      VARCHAR(300) NOT NULL,
+  policy     VARCHAR(20) NOT NULL,
   created_at BIGINT NOT NULL,
   PRIMARY KEY (site, slug)
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;

@@ -7,6 +7,8 @@ CREATE TABLE posts (
   board             TEXT    NOT NULL,
   author_id         INTEGER NOT NULL,
   status            TEXT    NOT NULL,
+  mark              TEXT    NOT NULL,
+  pins              TEXT    NOT NULL,
   comment_count     INTEGER NOT NULL,
   like_count        INTEGER NOT NULL,
   view_count        INTEGER NOT NULL,
@@ -40,6 +42,7 @@ CREATE TABLE comments (
   floor       INTEGER NOT NULL,
   path        BLOB    NOT NULL,
   status      TEXT    NOT NULL,
+  mark        TEXT    NOT NULL,
   listing     INTEGER NOT NULL,
   like_count  INTEGER NOT NULL,
   reply_count INTEGER NOT NULL,
@@ -142,6 +145,7 @@ CREATE TABLE boards (
   site       INTEGER NOT NULL,
   slug       TEXT    NOT NULL,
   title      TEXT    NOT NULL,
+  policy     TEXT    NOT NULL,
   created_at INTEGER NOT NULL,
   PRIMARY KEY (site, slug)
 ) STRICT, WITHOUT ROWID;

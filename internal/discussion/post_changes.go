@@ -1,0 +1,195 @@
+package discussion
+
+import (
+	"context"
+	"errors"
+
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/markup"
+	"github.com/storey/storey/internal/screen"
+	"github.com/storey/storey/internal/store"
+)
+
+// PostEdit holds the parts of a post to replace. Nil keeps a part.
+type PostEdit struct{ Title, Body *string }
+
+// standing returns a post that actor may see, and its text as a review takes it.
+func (s *Service) standing(ctx context.Context, actor forum.Actor, id forum.ID) (post forum.Post, t screen.Submission, err error) {
+	err = source(s.store.ReadPost).read(ctx, actor, id, func(snap *store.Snapshot) (err error) {
+		post = *snap.Post()
+		t = screen.Submission{Post: id, Board: post.Board, IsPost: true, Edits: id, Private: post.Status == forum.Draft, Title: post.Title}
+		t.Text, err = snap.Body()
+		return err
+	})
+	return post, t, err
+}
+
+// A review comes before the lock, so it is made again if the post has changed in between.
+var errReviewAgain = forum.Refuse(forum.Conflict, "edited_meanwhile", "the post keeps changing; try again")
+
+func reviewed(attempt func() (Post, error)) (shown Post, err error) {
+	for range 5 {
+		if shown, err = attempt(); !errors.Is(err, errReviewAgain) {
+			break
+		}
+	}
+	return shown, err
+}
+
+func sameAsReviewed(then, now *forum.Post) error {
+	if then.Revision != now.Revision || then.Status != now.Status {
+		return errReviewAgain
+	}
+	return nil
+}
+
+func (edit PostEdit) applyTo(t *screen.Submission, actor forum.Actor, post *forum.Post) (err error) {
+	switch {
+	case edit.Title == nil && edit.Body == nil:
+		return forum.Refuse(forum.Invalid, "invalid_request", "give a title, a body or both")
+	case actor.Toward(post.AuthorID)&(forum.Author|forum.Admin) == 0:
+		return forum.OnlyBy("its author or an admin", "edit a post")
+	case post.Status == forum.Locked && !actor.Moderates():
+		return post.CheckOpen(actor)
+	case edit.Title != nil:
+		t.Title, err = checkTitle(*edit.Title)
+	}
+	if edit.Body != nil && err == nil {
+		t.Text, err = markup.Markdown(*edit.Body, forum.MaxPostLength)
+	}
+	return err
+}
+
+// EditPost changes a post's title or text, for its author or an admin. Its author's edit is reviewed again.
+func (s *Service) EditPost(ctx context.Context, actor forum.Actor, id forum.ID, edit PostEdit) (Post, error) {
+	return reviewed(func() (Post, error) {
+		before, t, err := s.standing(ctx, actor, id)
+		if err != nil {
+			return Post{}, err
+		}
+		old := t
+		if err := edit.applyTo(&t, actor, &before); err != nil {
+			return Post{}, err
+		}
+		verdict, _, err := s.review(ctx, actor, id, t)
+		if err != nil {
+			return Post{}, err
+		}
+		excerpt := markup.Excerpt(verdict.Text.HTML)
+		return s.changePost(ctx, actor, id, func(tx *store.PostTx, post *forum.Post) error {
+			if err := sameAsReviewed(&before, post); err != nil || verdict.Title == old.Title && verdict.Text == old.Text {
+				return err
+			}
+			tx.EditPost(actor.ID, verdict.Title, excerpt, verdict.Text)
+			if post.AuthorID != actor.ID || post.Mark.NeedsModerator() || post.Status != forum.Published && post.Status != forum.PendingReview {
+				return nil
+			}
+			return tx.MovePost(verdict.Move, tx.Now())
+		})
+	})
+}
+
+// MovePost changes a post's status. A draft that its author publishes is reviewed then.
+func (s *Service) MovePost(ctx context.Context, actor forum.Actor, id forum.ID, change Change) (Post, error) {
+	shown, err := reviewed(func() (Post, error) {
+		if actor.Moderates() || change.Status != forum.Published {
+			return s.changePost(ctx, actor, id, func(tx *store.PostTx, post *forum.Post) error { return change.apply(tx, actor, post) })
+		}
+		return s.publish(ctx, actor, id, change)
+	})
+	if err == nil && actor.Moderates() && shown.Status == forum.Published {
+		s.trustNow(ctx, id, shown.Author.ID)
+	}
+	return shown, err
+}
+
+func (s *Service) publish(ctx context.Context, actor forum.Actor, id forum.ID, change Change) (Post, error) {
+	before, t, err := s.standing(ctx, actor, id)
+	var verdict screen.Verdict
+	if t.Private = false; err == nil && before.Status == forum.Draft {
+		verdict, _, err = s.review(ctx, actor, id, t)
+	}
+	if err != nil {
+		return Post{}, err
+	}
+	return s.changePost(ctx, actor, id, func(tx *store.PostTx, post *forum.Post) error {
+		if err := sameAsReviewed(&before, post); err != nil {
+			return err
+		}
+		if post.Status == forum.Draft && (verdict.Title != t.Title || verdict.Text != t.Text) { // a mask has come since
+			tx.EditPost(actor.ID, verdict.Title, markup.Excerpt(verdict.Text.HTML), verdict.Text)
+		}
+		if verdict.Holds() {
+			return tx.MovePost(verdict.Move, tx.Now())
+		}
+		return change.apply(tx, actor, post)
+	})
+}
+
+func (c Change) apply(tx *store.PostTx, actor forum.Actor, post *forum.Post) error {
+	if err := c.check(post.Revision); err != nil {
+		return err
+	}
+	move := moveBy(actor, post.AuthorID, c.Status, c.Reason)
+	if seen := post.Mark.Status(post.Status, actor); seen != post.Status { // a silent ban: behave as it seems
+		if c.Status == seen {
+			return nil
+		}
+		if err := forum.PostMoves.Check(seen, c.Status, move.By); err != nil {
+			return err
+		}
+		move.By |= forum.System
+	}
+	return movePost(tx, move)
+}
+
+func movePost(tx *store.PostTx, move forum.Move) error {
+	if move.By == 0 {
+		return forum.OnlyBy("its author or a moderator", "change a post's status")
+	}
+	return tx.MovePost(move, tx.Now())
+}
+
+// DeletePost deletes a post for good. Doing it again is no error.
+func (s *Service) DeletePost(ctx context.Context, actor forum.Actor, id forum.ID) error {
+	err := s.write(ctx, actor, id, store.Needs{}, func(tx *store.PostTx) error {
+		post, err := tx.Post()
+		if err != nil || post.Status == forum.Deleted && actor.Toward(post.AuthorID) != 0 {
+			return err
+		}
+		if !post.VisibleTo(actor) {
+			return forum.ErrNoPost
+		}
+		return movePost(tx, moveBy(actor, post.AuthorID, forum.Deleted, ""))
+	})
+	if err == nil {
+		s.listNow(ctx, id)
+	}
+	return err
+}
+
+// changePost runs change on a post that actor may see, and returns the post as that left it.
+func (s *Service) changePost(ctx context.Context, actor forum.Actor, id forum.ID, change func(*store.PostTx, *forum.Post) error) (shown Post, err error) {
+	named, moved := authorsWith(actor.User), false
+	err = s.write(ctx, actor, id, store.Needs{}, func(tx *store.PostTx) error {
+		post, err := visiblePost(tx, actor)
+		if err != nil {
+			return err
+		}
+		from := post.Status
+		if err := change(tx, post); err != nil {
+			return err
+		}
+		moved = moved || post.Status != from
+		body, err := tx.Body()
+		shown = Post{Summary: named.summary(post, actor), BodyHTML: body.HTML}
+		return err
+	})
+	if err != nil {
+		return shown, err
+	}
+	if moved {
+		s.listNow(ctx, id)
+	}
+	return shown, s.Name(ctx, named)
+}

@@ -1,0 +1,72 @@
+package discussion
+
+import (
+	"context"
+
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/screen"
+	"github.com/storey/storey/internal/store"
+)
+
+// review is the screen's verdict. A refusal of a request that has been accepted before comes back as
+// unlessReplay instead: a replay gets its first answer, whatever the lists, limits and bans say now.
+func (s *Service) review(ctx context.Context, actor forum.Actor, owner forum.ID, t screen.Submission) (v screen.Verdict, unlessReplay, err error) {
+	if !actor.SignedIn() {
+		return v, nil, ErrSignIn
+	}
+	v, refusal := s.screen.Review(ctx, actor, t)
+	if refusal == nil || t.Receipt.Key.IsZero() {
+		return v, nil, refusal
+	}
+	if known, err := s.store.HasReceipt(ctx, owner, t.Receipt.Key); err != nil {
+		return v, nil, err
+	} else if known {
+		return v, refusal, nil
+	}
+	return v, nil, refusal
+}
+
+// Change asks for another status.
+type Change struct {
+	Status forum.Status
+	Reason string
+	// Revision, when set, refuses the change if the text is no longer that one.
+	Revision *int64
+}
+
+var errEditedMeanwhile = forum.Refuse(forum.Conflict, "edited_meanwhile", "the text has been edited since; read it again")
+
+func (c Change) check(revision int64) error {
+	if c.Revision != nil && *c.Revision != revision {
+		return errEditedMeanwhile
+	}
+	return forum.CheckLength("reason", c.Reason, forum.MaxReasonLength)
+}
+
+// trustNow does the consumer's work at once, so that the next comment of a newcomer who has just been approved is not held.
+func (s *Service) trustNow(ctx context.Context, post, author forum.ID) {
+	if err := s.store.NoteParticipants(context.WithoutCancel(ctx), post, map[forum.ID]store.Trust{author: store.TrustGained}); err != nil {
+		s.log.WarnContext(ctx, "the approval will be noted by the outbox instead", "post", post, "error", err)
+	}
+}
+
+// Pin shows a published comment above a post's first page, or stops doing so.
+func (s *Service) Pin(ctx context.Context, actor forum.Actor, post, id forum.ID, pinned bool) error {
+	if !actor.Moderates() {
+		return forum.OnlyBy("a moderator", "pin a comment")
+	}
+	return s.write(ctx, actor, post, store.Needs{Comment: id}, func(tx *store.PostTx) error {
+		p, err := visiblePost(tx, actor)
+		if err != nil {
+			return err
+		}
+		c, err := tx.Comment(id)
+		if err == nil && pinned {
+			err = p.CheckPin(c)
+		}
+		if err == nil {
+			tx.SetPinned(c, actor.ID, pinned)
+		}
+		return err
+	})
+}

@@ -1,0 +1,74 @@
+package markup
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/text"
+)
+
+// Piece is a run of a source's bytes.
+type Piece struct {
+	Start, End int
+	Follows    Joint
+}
+
+// Joint is what a reader sees before a piece.
+type Joint uint8
+
+// The joints.
+const (
+	Text Joint = iota // the piece before, with no gap
+	Image
+	Break
+	Nothing // the piece is not shown
+)
+
+// Whole is plain text as one piece.
+func Whole(source string) []Piece { return []Piece{{End: len(source)}} }
+
+// Pieces cuts Markdown into what a reader sees, in order, and then the rest: marks, addresses and images' descriptions.
+func Pieces(source string) []Piece {
+	if !strings.ContainsAny(source, "*_~`[") { // nothing else can hide inside a word
+		return Whole(source)
+	}
+	var pieces []Piece
+	var next Joint
+	add := func(segment text.Segment) {
+		pieces, next = append(pieces, Piece{Start: segment.Start, End: segment.Stop, Follows: next}), Text
+	}
+	_ = ast.Walk(markdown.Parser().Parse(text.NewReader([]byte(source))), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		if !entering {
+			return ast.WalkContinue, nil
+		}
+		switch n := node.(type) {
+		case *ast.Text:
+			if add(n.Segment); n.SoftLineBreak() || n.HardLineBreak() {
+				next = Break
+			}
+		case *ast.Image:
+			next = max(next, Image)
+			return ast.WalkSkipChildren, nil
+
+		default:
+			if node.Type() == ast.TypeBlock || node.Kind() == ast.KindAutoLink {
+				next = Break
+			}
+			for i := 0; node.IsRaw() && node.Type() == ast.TypeBlock && i < node.Lines().Len(); i++ {
+				add(node.Lines().At(i))
+			}
+		}
+		return ast.WalkContinue, nil
+	})
+	done := 0
+	shown := slices.SortedFunc(slices.Values(pieces), func(a, b Piece) int { return cmp.Compare(a.Start, b.Start) })
+	for _, piece := range append(shown, Piece{Start: len(source)}) {
+		if piece.Start > done {
+			pieces = append(pieces, Piece{Start: done, End: piece.Start, Follows: Nothing})
+		}
+		done = max(done, piece.End)
+	}
+	return pieces
+}

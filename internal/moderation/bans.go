@@ -1,0 +1,163 @@
+package moderation
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"net/netip"
+	"strings"
+
+	"github.com/storey/storey/internal/discussion"
+	"github.com/storey/storey/internal/forum"
+)
+
+// NewBan is a request to ban a user, a range of addresses or both.
+type NewBan struct {
+	User      forum.ID   `json:"user_id,omitempty"`
+	Addresses string     `json:"addresses,omitempty" example:"203.0.113.0/24" doc:"One address, or a range in CIDR form"`
+	ExpiresAt forum.Time `json:"expires_at,omitempty" format:"date-time" doc:"Permanent when absent"`
+	Silent    bool       `json:"silent,omitempty" doc:"Accept what they write, and show it to them alone"`
+	Removes   bool       `json:"remove_content,omitempty" doc:"Remove all that the user wrote"`
+	Reason    string     `json:"reason,omitempty" doc:"They are told it, unless the ban is silent"`
+}
+
+// ShownBan is a ban with its user's name.
+type ShownBan struct {
+	forum.Ban
+	Banned *discussion.Author `json:"user,omitempty"`
+}
+
+var errNoBan = forum.Refuse(forum.NotFound, "ban_not_found", "there is no such ban")
+
+func invalidBan(why string) error { return forum.Refuse(forum.Invalid, "invalid_ban", "%s", why) }
+
+func (in *NewBan) check(by forum.Actor) error {
+	switch {
+	case in.User == 0 && in.Addresses == "":
+		return invalidBan("give a user_id, addresses or both")
+	case in.User == by.ID:
+		return invalidBan("you cannot ban yourself")
+	case in.Removes && in.User == 0:
+		return invalidBan("remove_content needs a user_id")
+	case in.ExpiresAt != 0 && in.ExpiresAt <= forum.Now():
+		return invalidBan("expires_at has passed")
+	}
+	if in.Addresses != "" {
+		addresses, err := forum.ParseRange(in.Addresses)
+		if err != nil {
+			return err
+		}
+		if addresses.Addr().Is6() && !strings.Contains(in.Addresses, "/") { // its owner has the whole /64
+			addresses = netip.PrefixFrom(addresses.Addr(), 64).Masked()
+		}
+		if in.Addresses = addresses.String(); addresses.Bits() < 8 {
+			return invalidBan("addresses is wider than a /8, which would ban much of the world")
+		}
+	}
+	return forum.CheckLength("reason", in.Reason, forum.MaxReasonLength)
+}
+
+// Ban is in force on this node when it returns. The user's content goes in the background.
+func (s *Service) Ban(ctx context.Context, actor forum.Actor, in NewBan) (shown ShownBan, err error) {
+	if err := cmp.Or(moderators(actor, "ban"), in.check(actor)); err != nil {
+		return shown, err
+	}
+	if in.User != 0 {
+		if shown.Banned, err = s.user(ctx, in.User); err != nil {
+			return shown, err
+		}
+	}
+	ban := forum.Ban{
+		User: in.User, Addresses: in.Addresses, Silent: in.Silent, Removes: in.Removes, Reason: in.Reason,
+		Moderator: actor.ID, CreatedAt: forum.Now(), ExpiresAt: in.ExpiresAt,
+	}
+	if ban.Removes {
+		ban.RemoveAt = ban.CreatedAt
+	}
+	if ban.ID, err = s.Store.NewID(); err != nil {
+		return shown, err
+	}
+	defer s.Screen.Changed(ctx)
+	shown.Ban = ban
+	return shown, s.Store.AddBan(ctx, ban, banAction(actor, "ban.created", ban))
+}
+
+func banAction(actor forum.Actor, kind string, ban forum.Ban) forum.Action {
+	detail := []string{ban.Addresses, ban.Reason}
+	if ban.Silent {
+		detail = append(detail, "(silent)")
+	}
+	if ban.ExpiresAt != 0 {
+		detail = append(detail, "(until "+ban.ExpiresAt.String()+")")
+	}
+	return forum.Action{Moderator: actor.ID, Kind: kind, User: ban.User, Detail: forum.OneLine(strings.Join(detail, " "))}
+}
+
+// Lift ends a ban. What it removed or held stays so.
+func (s *Service) Lift(ctx context.Context, actor forum.Actor, id forum.ID) error {
+	if err := moderators(actor, "lift a ban"); err != nil {
+		return err
+	}
+	ban, found, err := s.Store.Ban(ctx, id)
+	if err != nil || !found {
+		return cmp.Or(err, error(errNoBan))
+	}
+	defer s.Screen.Changed(ctx)
+	return s.Store.LiftBan(ctx, id, banAction(actor, "ban.lifted", ban))
+}
+
+// Bans lists those in force, newest first.
+func (s *Service) Bans(ctx context.Context, actor forum.Actor, paging discussion.Paging) (page discussion.List[ShownBan], err error) {
+	const list = "bans"
+	after, err := forum.ParseCursor(list, paging.Cursor)
+	if err = cmp.Or(moderators(actor, "list the bans"), err); err != nil {
+		return page, err
+	}
+	bans, err := s.Store.Bans(ctx, cmp.Or(after.ID, math.MaxInt64), paging.Limit+1)
+	if err != nil {
+		return page, err
+	}
+	bans, page.NextCursor = forum.Cut(bans, paging.Limit, list, func(b forum.Ban) forum.Cursor { return forum.Cursor{ID: b.ID} })
+	named := discussion.Authors{}
+	page.Items = make([]ShownBan, len(bans))
+	for i, ban := range bans {
+		if page.Items[i].Ban = ban; ban.User != 0 {
+			page.Items[i].Banned = named.Of(ban.User)
+		}
+	}
+	return page, s.Discussion.Name(ctx, named)
+}
+
+func (s *Service) user(ctx context.Context, id forum.ID) (*discussion.Author, error) {
+	users, err := s.Store.Users(ctx, []forum.ID{id})
+	user, found := users[id]
+	if err != nil || !found {
+		return nil, cmp.Or(err, error(forum.ErrNoUser))
+	}
+	return new(discussion.Author(user)), nil
+}
+
+// Dossier is what a moderator needs to know before banning a user.
+type Dossier struct {
+	discussion.Author
+	Sender *forum.Sender `json:"last_seen,omitempty" doc:"Where they last wrote from, within 30 days"`
+	Bans   []*forum.Ban  `json:"bans" doc:"Those in force on them or on that address"`
+}
+
+// Dossier describes a user.
+func (s *Service) Dossier(ctx context.Context, actor forum.Actor, id forum.ID) (Dossier, error) {
+	if err := moderators(actor, "look into a user"); err != nil {
+		return Dossier{}, err
+	}
+	user, err := s.user(ctx, id)
+	if err != nil {
+		return Dossier{}, err
+	}
+	sender, known, err := s.Store.Sender(ctx, id)
+	address, _ := netip.ParseAddr(sender.Address)
+	dossier := Dossier{Author: *user, Bans: append([]*forum.Ban{}, s.Screen.BansOf(id, address)...)}
+	if known {
+		dossier.Sender = &sender
+	}
+	return dossier, err
+}

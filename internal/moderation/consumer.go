@@ -1,0 +1,80 @@
+package moderation
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/outbox"
+	"github.com/storey/storey/internal/store"
+)
+
+// Keeper is the consumer that keeps the queue, who has written where, and the moderation log.
+func Keeper(db *store.Store) outbox.Consumer {
+	return outbox.Consumer{Name: forum.ReviewConsumer, Handle: func(ctx context.Context, events []forum.Event) error {
+		if err := keepQueue(ctx, db, events); err != nil {
+			return err
+		}
+		if err := keepParticipants(ctx, db, events); err != nil {
+			return err
+		}
+		return db.LogActions(ctx, actionsIn(events))
+	}}
+}
+
+func keepQueue(ctx context.Context, db *store.Store, events []forum.Event) error {
+	var subjects []forum.ID
+	for _, e := range events {
+		switch {
+		case e.Kind == forum.PostMoved: // which may take its comments' cases with it
+			return db.SyncQueue(ctx, e.Owner, nil)
+		case e.To == forum.PendingReview, slices.Contains([]forum.EventKind{forum.CommentMoved, forum.CommentEdited, forum.PostEdited, forum.Reported}, e.Kind):
+			subjects = append(subjects, e.Subject)
+		}
+	}
+	if subjects == nil {
+		return nil
+	}
+	return db.SyncQueue(ctx, events[0].Owner, subjects)
+}
+
+func keepParticipants(ctx context.Context, db *store.Store, events []forum.Event) error {
+	users := map[forum.ID]store.Trust{}
+	for _, e := range events {
+		switch e.To {
+		case "":
+		case forum.Published:
+			users[e.Author] = store.TrustGained
+		case forum.ModeratorRemoved, forum.SystemBlocked, forum.Hidden:
+			users[e.Author] = store.TrustLost
+		default:
+			users[e.Author] += store.TrustUnchanged
+		}
+	}
+	if err := db.NoteParticipants(ctx, events[0].Owner, users); err != nil || events[0].Imported || forum.Now() < events[0].At.Add(banSpread) {
+		return err
+	}
+	// These came so late that the sweep of a ban may have missed this post.
+	return db.RepeatRemovals(ctx, slices.Collect(maps.Keys(users)), events[0].At.Add(-banSpread))
+}
+
+func actionsIn(events []forum.Event) (actions []forum.Action) {
+	for _, e := range events {
+		if !e.Moderated {
+			continue
+		}
+		subject, kind := subjectOf(e.Owner, e.Subject), string(e.Kind)
+		switch e.Kind {
+		case forum.PostMoved:
+			kind = "post." + string(e.To)
+		case forum.CommentMoved:
+			kind = "comment." + string(e.To)
+		}
+		actions = append(actions, forum.Action{
+			Moderator: e.Actor, Kind: kind, Post: subject.Post, Comment: subject.Comment, User: e.Author, Detail: e.Reason,
+			CreatedAt: e.At, Owner: e.Owner, Seq: e.Seq,
+		})
+	}
+	return actions
+}

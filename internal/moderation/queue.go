@@ -1,0 +1,116 @@
+package moderation
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/storey/storey/internal/discussion"
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/store"
+)
+
+// Filter narrows the queue.
+type Filter = store.QueueFilter
+
+const reportsShown = 10
+
+// Item is a post or comment that waits for a decision.
+type Item struct {
+	Subject
+	Board       string             `json:"board"`
+	Title       string             `json:"title" doc:"The post's"`
+	Author      *discussion.Author `json:"author"`
+	BodyHTML    string             `json:"body_html"`
+	Status      forum.Status       `json:"status" enum:"pending_review,published,locked"`
+	Cause       forum.Mark         `json:"cause" enum:"policy,words,rule,reviewers,flagged,reports,moderator,import,silent_ban,reported" doc:"reported is still public; every other cause holds it"`
+	Reason      string             `json:"reason" doc:"Why it is held, in words"`
+	Revision    int64              `json:"revision" doc:"Send it with a decision, which then fails if the text has been edited since"`
+	ReportCount int64              `json:"report_count"`
+	Reports     []Complaint        `json:"reports" doc:"The first ten"`
+	ReviewError string             `json:"review_error,omitempty" doc:"Why an outside reviewer has not answered yet"`
+	CreatedAt   forum.Time         `json:"created_at" format:"date-time"`
+}
+
+// Complaint is a report that no moderator has answered.
+type Complaint struct {
+	Reader    *discussion.Author `json:"reader"`
+	Reason    string             `json:"reason"`
+	CreatedAt forum.Time         `json:"created_at" format:"date-time"`
+}
+
+// Queue lists the site's open cases. What has been decided is left out at once, so a page may be short.
+func (s *Service) Queue(ctx context.Context, actor forum.Actor, filter Filter, paging discussion.Paging) (page discussion.List[Item], err error) {
+	if err := moderators(actor, "read the queue"); err != nil {
+		return page, err
+	}
+	if filter.Board != "" {
+		if filter.Board, err = forum.BoardSlug(filter.Board); err != nil {
+			return page, err
+		}
+	}
+	list := fmt.Sprint("queue ", filter.NewestFirst)
+	after, err := forum.ParseCursor(list, paging.Cursor)
+	if err != nil {
+		return page, err
+	}
+	rows, err := s.Store.Queue(ctx, filter, after.ID, paging.Limit+1)
+	if err != nil {
+		return page, err
+	}
+	rows, page.NextCursor = forum.Cut(rows, paging.Limit, list, func(q store.Queued) forum.Cursor { return forum.Cursor{ID: q.Subject} })
+	named := discussion.Authors{}
+	page.Items = make([]Item, 0, len(rows))
+	for _, row := range rows {
+		var item *Item
+		err := s.Store.ReadPost(ctx, row.Post, func(snap *store.Snapshot) (err error) {
+			item, err = itemOf(snap, row, named)
+			return err
+		})
+		if err != nil {
+			return page, err
+		}
+		if item != nil {
+			page.Items = append(page.Items, *item)
+		}
+	}
+	return page, s.Discussion.Name(ctx, named)
+}
+
+// itemOf reads a queued case from its post, or returns nil if it has been closed.
+func itemOf(snap *store.Snapshot, row store.Queued, named discussion.Authors) (*Item, error) {
+	cases, err := snap.Cases([]forum.ID{row.Subject})
+	c, open := cases[row.Subject]
+	if err != nil || !open {
+		return nil, err
+	}
+	post := snap.Post()
+	item := &Item{
+		Subject: subjectOf(c.Post, c.Subject), Board: c.Board, Title: post.Title, Author: named.Of(c.Author), Status: post.Status, Cause: c.Cause,
+		Revision: c.Revision, ReportCount: c.Reports, Reports: []Complaint{}, ReviewError: row.LastError, CreatedAt: post.CreatedAt,
+	}
+	if item.Comment == 0 {
+		body, err := snap.Body()
+		if item.BodyHTML = body.HTML; err != nil {
+			return nil, err
+		}
+	} else {
+		comment, err := snap.Comment(c.Subject)
+		if err != nil {
+			return nil, err
+		}
+		item.BodyHTML, item.Status, item.CreatedAt = comment.HTML, comment.Status, comment.CreatedAt
+	}
+	if item.Status == forum.PendingReview {
+		if item.Reason, err = snap.LastReason(c.Subject); err != nil {
+			return nil, err
+		}
+	}
+	if c.Reports == 0 {
+		return item, nil
+	}
+	reports, err := snap.Reports(c.Subject, reportsShown)
+	for _, r := range reports {
+		item.Reports = append(item.Reports, Complaint{Reader: named.Of(r.Reader), Reason: r.Reason, CreatedAt: r.CreatedAt})
+	}
+	return item, err
+}

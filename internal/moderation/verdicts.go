@@ -1,0 +1,117 @@
+package moderation
+
+import (
+	"context"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/markup"
+	"github.com/storey/storey/internal/store"
+)
+
+const (
+	reviewsAtOnce = 32
+	maxBackoff    = 5 * time.Minute
+)
+
+// Review puts the texts that wait for the reviewers to them. The outbox queues each text, and this works
+// from that queue, so that one slow verdict does not hold up the later events of its post.
+func (s *Service) Review(ctx context.Context, reviewers Reviewers) error {
+	lease := time.Duration(len(reviewers.all))*reviewers.timeout + 10*time.Second
+	for {
+		claimed, err := s.Store.ClaimReviews(ctx, forum.Now().Add(lease), reviewsAtOnce)
+		if err != nil || len(claimed) == 0 {
+			return err
+		}
+		var group errgroup.Group
+		for _, q := range claimed {
+			group.Go(func() error { return s.review(ctx, reviewers, q) })
+		}
+		if err := group.Wait(); err != nil {
+			return err
+		}
+	}
+}
+
+func (s *Service) review(ctx context.Context, reviewers Reviewers, q store.Queued) error {
+	text, err := s.textOf(ctx, q.Case)
+	if err != nil || text == nil {
+		return err
+	}
+	verdict, err := reviewers.review(ctx, text)
+	if ctx.Err() != nil { // this node is stopping, so leave it to the next
+		return s.Store.PostponeReview(context.WithoutCancel(ctx), q, forum.Now())
+	}
+	if err != nil {
+		wait := min(time.Second<<min(q.Failures, 20), maxBackoff)
+		q.Failures, q.LastError = q.Failures+1, err.Error()
+		s.Log.Warn("a text stays held until its reviewer answers", "subject", q.Subject, "failures", q.Failures, "error", err)
+		return s.Store.PostponeReview(ctx, q, forum.Now().Add(wait))
+	}
+	return s.Store.WritePost(ctx, q.Post, store.Needs{Comment: text.Comment}, func(tx *store.PostTx) error { return apply(tx, text, verdict) })
+}
+
+// textOf returns nil when the case has moved on since it was queued.
+func (s *Service) textOf(ctx context.Context, c forum.Case) (text *Text, err error) {
+	err = s.Store.ReadPost(ctx, c.Post, func(snap *store.Snapshot) error {
+		cases, err := snap.Cases([]forum.ID{c.Subject})
+		if now := cases[c.Subject]; err != nil || now.Cause != forum.AwaitsReviewers || now.Revision != c.Revision {
+			text = nil
+			return err
+		}
+		text = &Text{Type: "post", Subject: subjectOf(c.Post, c.Subject), Revision: c.Revision, Board: c.Board}
+		return text.read(snap)
+	})
+	if err != nil || text == nil {
+		return nil, err
+	}
+	if text.Author, err = s.user(ctx, c.Author); err != nil {
+		return nil, err
+	}
+	text.sender, _, err = s.Store.Sender(ctx, c.Author)
+	return text, err
+}
+
+func (t *Text) read(snap *store.Snapshot) (err error) {
+	var body forum.Text
+	if t.Comment == 0 {
+		t.Title, t.CreatedAt = snap.Post().Title, snap.Post().CreatedAt
+		body, err = snap.Body()
+	} else {
+		var c *store.Rendered
+		if c, err = snap.Comment(t.Comment); err != nil {
+			return err
+		}
+		t.Type, t.reply, t.CreatedAt = "comment", c.ParentID != 0, c.CreatedAt
+		body, err = snap.CommentText(c.ID)
+	}
+	t.Body, t.Text, t.Images = body.Source, markup.PlainText(body.HTML), append([]string{}, markup.OutlineOf("", body.HTML).Images...)
+	return err
+}
+
+// apply drops a verdict on a text that has been edited, or that a person has decided on, since it was sent.
+func apply(tx *store.PostTx, text *Text, verdict Verdict) error {
+	move := forum.Move{To: forum.Published, By: forum.System, Reason: verdict.Reason}
+	switch {
+	case verdict.Verdict == flag:
+		move = forum.Hold(forum.Flagged, verdict.Reason)
+	case verdict.Verdict == block && text.Comment == 0:
+		move.To = forum.Hidden
+	case verdict.Verdict == block:
+		move.To = forum.SystemBlocked
+	}
+	if text.Comment == 0 {
+		post, err := tx.Post()
+		if err != nil || post.Mark != forum.AwaitsReviewers || post.Revision != text.Revision {
+			return err
+		}
+		return tx.MovePost(move, tx.Now())
+	}
+	c, err := tx.Comment(text.Comment)
+	if err != nil || c.Mark != forum.AwaitsReviewers || c.Revision != text.Revision {
+		return err
+	}
+	return tx.MoveComment(c, move)
+}

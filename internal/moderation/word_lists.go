@@ -1,0 +1,101 @@
+package moderation
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/words"
+)
+
+// MaxWordLists bounds the lists that admins keep.
+const MaxWordLists = 50
+
+// NewWordList is a request to create or replace a list.
+type NewWordList struct {
+	Action     words.Action `json:"action,omitempty" enum:"block,hold,mask,allow" doc:"block when absent"`
+	Substrings bool         `json:"substrings,omitempty" doc:"Match Latin entries inside words too"`
+	Text       string       `json:"text,omitempty" doc:"The list as a file would hold it, up to 8 MiB"`
+	Entries    []string     `json:"entries,omitempty" doc:"More entries"`
+}
+
+// SavedWordList is a list with what its keeper should know about it.
+type SavedWordList struct {
+	forum.WordList
+	TooBroad []string `json:"too_broad" doc:"The first 100 entries that will match much everyday text"`
+}
+
+var errNoWordList = forum.Refuse(forum.NotFound, "word_list_not_found", "there is no such word list")
+
+func keepsWords(actor forum.Actor) error {
+	if actor.Role != forum.RoleAdmin {
+		return forum.OnlyBy("an admin", "keep the word lists")
+	}
+	return nil
+}
+
+// WordLists describes the stored lists, and then this node's files.
+func (s *Service) WordLists(ctx context.Context, actor forum.Actor) ([]forum.WordList, error) {
+	if err := keepsWords(actor); err != nil {
+		return nil, err
+	}
+	lists, err := s.Store.WordLists(ctx)
+	return append(append([]forum.WordList{}, lists...), s.Screen.Files()...), err
+}
+
+// WordList returns a stored list with its text.
+func (s *Service) WordList(ctx context.Context, actor forum.Actor, name string) (forum.WordList, error) {
+	name, _ = forum.BoardSlug(name) // no list has a name that fails
+	if err := keepsWords(actor); err != nil {
+		return forum.WordList{}, err
+	}
+	list, found, err := s.Store.WordList(ctx, name)
+	if err == nil && !found {
+		err = errNoWordList
+	}
+	return list, err
+}
+
+// SaveWordList puts a list in force, on this node before it returns.
+func (s *Service) SaveWordList(ctx context.Context, actor forum.Actor, name string, in NewWordList) (saved SavedWordList, err error) {
+	if err := keepsWords(actor); err != nil {
+		return saved, err
+	}
+	list := words.List{Action: cmp.Or(in.Action, words.Block), Substrings: in.Substrings}
+	if list.Name, err = forum.BoardSlug(name); err != nil {
+		return saved, forum.Refuse(forum.Invalid, "invalid_word_list", "a list's name is 1 to 64 letters or digits, with - or _ between them")
+	}
+	if list.Entries, err = words.Parse(strings.Join(append(in.Entries, in.Text), "\n"), in.Substrings); err != nil {
+		return saved, err
+	}
+	others, err := s.Store.WordLists(ctx)
+	if err != nil {
+		return saved, err
+	}
+	if len(slices.DeleteFunc(others, func(l forum.WordList) bool { return l.Name == list.Name })) >= MaxWordLists {
+		return saved, forum.Refuse(forum.Invalid, "invalid_word_list", "a site has at most %d word lists", MaxWordLists)
+	}
+	broad := words.TooBroad(list)
+	saved = SavedWordList{TooBroad: append([]string{}, broad[:min(len(broad), 100)]...), WordList: forum.WordList{
+		Name: list.Name, Action: string(list.Action), Substrings: list.Substrings, EntryCount: len(list.Entries), UpdatedAt: forum.Now(),
+	}}
+	whole := saved.WordList
+	whole.Text = strings.Join(list.Entries, "\n")
+	defer s.Screen.Changed(ctx)
+	return saved, s.Store.SaveWordList(ctx, whole, forum.Action{
+		Moderator: actor.ID, Kind: "words.saved", Detail: fmt.Sprintf("%s: %s, %d entries", list.Name, list.Action, len(list.Entries)),
+	})
+}
+
+// DeleteWordList deletes a stored list.
+func (s *Service) DeleteWordList(ctx context.Context, actor forum.Actor, name string) error {
+	list, err := s.WordList(ctx, actor, name)
+	if err != nil {
+		return err
+	}
+	defer s.Screen.Changed(ctx)
+	return s.Store.DeleteWordList(ctx, list.Name, forum.Action{Moderator: actor.ID, Kind: "words.deleted", Detail: list.Name})
+}

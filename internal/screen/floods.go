@@ -1,0 +1,96 @@
+package screen
+
+import (
+	"context"
+	"math/rand/v2"
+	"time"
+
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/limit"
+)
+
+func (s *Screen) limits(actor forum.Actor) bool {
+	return s.options.RateLimits != "off" && !actor.Moderates()
+}
+
+func userBudget(name string, actor forum.Actor, windows limit.Windows) limit.Budget {
+	return limit.Budget{Key: name + ":" + actor.ID.String(), Windows: windows}
+}
+
+func addressBudget(name string, actor forum.Actor, windows limit.Windows) limit.Budget {
+	return limit.Budget{Key: name + ":" + actor.Network(), Windows: windows}
+}
+
+// take counts a thing against every budget or none.
+func (s *Screen) take(ctx context.Context, actor forum.Actor, what string, thing uint64, budgets ...limit.Budget) (refund func(), err error) {
+	if !s.limits(actor) {
+		return func() {}, nil
+	}
+	refund, wait := s.parts.Limiter.Take(ctx, thing, budgets...)
+	if wait == 0 {
+		return refund, nil
+	}
+	wait = (wait + time.Second - 1).Truncate(time.Second)
+	refusal := forum.Refuse(forum.TooOften, "rate_limited", "too many %s; try again in %s", what, wait)
+	refusal.RetryAfter = wait
+	return refund, refusal
+}
+
+func (s *Screen) count(ctx context.Context, actor forum.Actor, what string, budgets ...limit.Budget) error {
+	_, err := s.take(ctx, actor, what, rand.Uint64(), budgets...)
+	return err
+}
+
+// AdmitLike refuses a like or an unlike that is one too many. A banned user may still take a like back.
+func (s *Screen) AdmitLike(ctx context.Context, actor forum.Actor, liked bool) error {
+	if err := actor.CheckFree(); err != nil && liked {
+		return err
+	}
+	return s.count(ctx, actor, "likes", userBudget("likes", actor, s.options.Likes))
+}
+
+// AdmitReport does the same for a report.
+func (s *Screen) AdmitReport(ctx context.Context, actor forum.Actor) error {
+	if err := actor.CheckFree(); err != nil {
+		return err
+	}
+	return s.count(ctx, actor, "reports", userBudget("reports", actor, s.options.Reports))
+}
+
+func (s *Screen) admitCheck(ctx context.Context, actor forum.Actor) error {
+	return s.count(ctx, actor, "texts checked or refused", userBudget("checks", actor, s.options.Checks))
+}
+
+func (s *Screen) admitText(ctx context.Context, actor forum.Actor, t Submission, thing uint64) (refund func(), err error) {
+	if !s.limits(actor) {
+		return func() {}, nil
+	}
+	address := addressBudget("address", actor, s.options.Address)
+	switch {
+	case t.Edits != 0:
+		return s.take(ctx, actor, "edits", thing, userBudget("edits", actor, s.options.Edits), address)
+	case t.IsPost:
+		return s.take(ctx, actor, "posts", thing, userBudget("posts", actor, s.options.Posts), address)
+	default:
+		return s.take(ctx, actor, "comments", thing,
+			userBudget("thread:"+t.Post.String(), actor, s.options.Thread), userBudget("comments", actor, s.options.Comments), address)
+	}
+}
+
+// strikes is how many refused texts make a user suspicious. An address is shared, so it never is.
+var strikes = limit.Window{Count: 20, Length: 10 * time.Minute}
+
+// strike notes a text that was refused. Refusals show what the lists hold, so they count as checks.
+func (s *Screen) strike(ctx context.Context, actor forum.Actor, refusal error) error {
+	if s.limits(actor) {
+		s.parts.Limiter.Note(ctx, "strikes:"+actor.ID.String(), strikes, rand.Uint64(), "")
+	}
+	if err := s.admitCheck(ctx, actor); err != nil {
+		return err
+	}
+	return refusal
+}
+
+func (s *Screen) suspects(ctx context.Context, actor forum.Actor) bool {
+	return s.limits(actor) && s.parts.Limiter.Full(ctx, "strikes:"+actor.ID.String(), strikes)
+}

@@ -1,0 +1,99 @@
+// Package screen makes the local checks on what users send: bans, words, floods, rules and a board's
+// policy. It works from memory, before any transaction.
+package screen
+
+import (
+	"context"
+	"log/slog"
+	"maps"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/limit"
+	"github.com/storey/storey/internal/store"
+	"github.com/storey/storey/internal/words"
+)
+
+// RefreshEvery is how often a node should look for changed settings.
+const RefreshEvery = 400 * time.Millisecond
+
+// Parts are what a Screen works with.
+type Parts struct {
+	Store   *store.Store
+	Limiter *limit.Limiter
+	Log     *slog.Logger
+	// Secret is the same on every node. Challenges are signed with a key made from it.
+	Secret string
+	// Reviewers is true when outside reviewers must pass each text.
+	Reviewers bool
+}
+
+// Screen is safe for concurrent use.
+type Screen struct {
+	parts   Parts
+	options Options
+	boards  *otter.Cache[forum.ID, string] // of posts
+	senders *otter.Cache[forum.ID, forum.Sender]
+
+	filter   atomic.Pointer[words.Filter]
+	bans     atomic.Pointer[banIndex]
+	policies atomic.Pointer[map[string]forum.Policy]
+
+	refreshing sync.Mutex
+	versions   map[string]int64
+	files      []*wordFile
+}
+
+// New reads the settings and the word files. A file that is broken now is an error.
+func New(ctx context.Context, parts Parts, options Options) (*Screen, error) {
+	s := &Screen{
+		parts: parts, options: options, files: options.files(),
+		boards:  otter.Must(&otter.Options[forum.ID, string]{MaximumSize: 20_000}),
+		senders: otter.Must(&otter.Options[forum.ID, forum.Sender]{MaximumSize: 20_000}),
+	}
+	for _, file := range s.files {
+		if _, err := file.read(options.WordsEncoding, parts.Log); err != nil {
+			return nil, err
+		}
+	}
+	return s, s.Refresh(ctx)
+}
+
+// Refresh puts in force whatever has changed. Requests go on meanwhile, with the old settings.
+func (s *Screen) Refresh(ctx context.Context) error {
+	s.refreshing.Lock()
+	defer s.refreshing.Unlock()
+	versions, err := s.parts.Store.SettingVersions(ctx)
+	if err != nil {
+		return err
+	}
+	loaded := maps.Clone(s.versions)
+	if s.rereadFiles() {
+		delete(loaded, store.WordSettings)
+	}
+	s.versions = map[string]int64{}
+	for _, kind := range []struct {
+		name string
+		load func(context.Context) error
+	}{{store.BanSettings, s.loadBans}, {store.BoardSettings, s.loadPolicies}, {store.WordSettings, s.loadWords}} {
+		if version, known := loaded[kind.name]; !known || version != versions[kind.name] {
+			if err := kind.load(ctx); err != nil {
+				return err
+			}
+		}
+		s.versions[kind.name] = versions[kind.name]
+	}
+	return nil
+}
+
+// Changed is Refresh after this node's own change, so that it holds when its author is answered.
+// The change is safe already, so a failure here is left to the next Refresh.
+func (s *Screen) Changed(ctx context.Context) {
+	if err := s.Refresh(context.WithoutCancel(ctx)); err != nil {
+		s.parts.Log.WarnContext(ctx, "a changed setting is not in force yet", "error", err)
+	}
+}

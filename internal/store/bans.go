@@ -1,0 +1,71 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+
+	"github.com/storey/storey/internal/forum"
+)
+
+const (
+	banColumns = `id, user_id, addresses, silent, removes, reason, moderator_id, created_at, expires_at, remove_at`
+	selectBans = `SELECT ` + banColumns + ` FROM bans WHERE site = ?`
+	inForce    = ` AND (expires_at = 0 OR expires_at > ?)`
+)
+
+func scanBan(rows *sql.Rows, b *forum.Ban) error {
+	return rows.Scan(&b.ID, &b.User, &b.Addresses, &b.Silent, &b.Removes, &b.Reason, &b.Moderator, &b.CreatedAt, &b.ExpiresAt, &b.RemoveAt)
+}
+
+// AllBans returns the bans that are in force.
+func (s *Store) AllBans(ctx context.Context) ([]forum.Ban, error) {
+	return listAll(s.reader(ctx), scanBan, func(b forum.Ban) forum.ID { return b.ID }, 0, selectBans+inForce+` AND id > ? ORDER BY id`, site, forum.Now())
+}
+
+// Bans returns those in force that are older than one, newest first.
+func (s *Store) Bans(ctx context.Context, before forum.ID, limit int) ([]forum.Ban, error) {
+	return list(s.reader(ctx), scanBan, selectBans+inForce+` AND id < ? ORDER BY id DESC`+limitTo(limit), site, forum.Now(), before)
+}
+
+// Ban returns a ban, and whether it exists.
+func (s *Store) Ban(ctx context.Context, id forum.ID) (forum.Ban, bool, error) {
+	return one(s.reader(ctx), scanBan, selectBans+` AND id = ?`, site, id)
+}
+
+// AddBan stores a ban.
+func (s *Store) AddBan(ctx context.Context, b forum.Ban, action forum.Action) error {
+	return s.changeSetting(ctx, BanSettings, action, func(db *session) error {
+		return db.exec(db.insertIgnore+` INTO bans (site, `+banColumns+`) VALUES (`+marks(11)+`)`,
+			site, b.ID, b.User, b.Addresses, b.Silent, b.Removes, b.Reason, b.Moderator, b.CreatedAt, b.ExpiresAt, b.RemoveAt)
+	})
+}
+
+// LiftBan deletes a ban.
+func (s *Store) LiftBan(ctx context.Context, id forum.ID, action forum.Action) error {
+	return s.changeSetting(ctx, BanSettings, action, func(db *session) error {
+		return db.exec(`DELETE FROM bans WHERE site = ? AND id = ?`, site, id)
+	})
+}
+
+// DueRemovals returns some of the bans whose users' content is due to be swept.
+func (s *Store) DueRemovals(ctx context.Context) ([]forum.Ban, error) {
+	return list(s.reader(ctx), scanBan, selectBans+` AND remove_at > 0 AND remove_at <= ? ORDER BY remove_at LIMIT 20`, site, forum.Now())
+}
+
+// FinishRemoval sets when a ban's next sweep is due, or zero, unless one has been asked for since b was read.
+func (s *Store) FinishRemoval(ctx context.Context, b forum.Ban, next forum.Time) error {
+	return s.write(ctx, site, func(db *session) error {
+		return db.exec(`UPDATE bans SET remove_at = ? WHERE site = ? AND id = ? AND remove_at = ?`, next, site, b.ID, b.RemoveAt)
+	})
+}
+
+// RepeatRemovals asks for another sweep under those of the users' bans that were made since a time.
+func (s *Store) RepeatRemovals(ctx context.Context, users []forum.ID, since forum.Time) error {
+	bans, err := listIn(s.reader(ctx), scanID, users, `SELECT id FROM bans WHERE site = ? AND removes = 1 AND created_at > ? AND user_id IN`, site, since)
+	if err != nil || len(bans) == 0 {
+		return err
+	}
+	return s.write(ctx, site, func(db *session) error {
+		return execIn(db, bans, `UPDATE bans SET remove_at = ? WHERE site = ? AND id IN`, forum.Now(), site)
+	})
+}

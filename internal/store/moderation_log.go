@@ -1,0 +1,46 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/binary"
+
+	"github.com/storey/storey/internal/forum"
+)
+
+const actionColumns = `created_at, owner_id, seq, moderator_id, kind, post_id, comment_id, user_id, detail`
+
+func logAction(db *session, a forum.Action) error {
+	return db.exec(db.insertIgnore+` INTO moderation_log (site, `+actionColumns+`) VALUES (`+marks(10)+`)`,
+		site, a.CreatedAt, a.Owner, a.Seq, a.Moderator, a.Kind, a.Post, a.Comment, a.User, a.Detail)
+}
+
+// LogActions adds those of the actions that the moderation log lacks.
+func (s *Store) LogActions(ctx context.Context, actions []forum.Action) error {
+	jobs := make([]*job, len(actions))
+	for i, a := range actions {
+		jobs[i] = &job{owner: site, plain: func(db *session) error { return logAction(db, a) }}
+	}
+	return s.submitPaced(ctx, jobs)
+}
+
+// PlaceOfAction is the cursor that follows an action.
+func PlaceOfAction(a forum.Action) forum.Cursor {
+	return forum.Cursor{Rank: int64(a.CreatedAt), ID: a.Owner, Path: forum.Path(binary.AppendVarint(nil, a.Seq))}
+}
+
+// Actions returns the moderation log after a cursor, newest first: one moderator's part, or with none, all.
+func (s *Store) Actions(ctx context.Context, moderator forum.ID, after forum.Cursor, limit int) ([]forum.Action, error) {
+	query, args := `SELECT `+actionColumns+` FROM moderation_log WHERE site = ?`, []any{site}
+	if moderator != 0 {
+		query, args = query+` AND moderator_id = ?`, append(args, moderator)
+	}
+	if !after.IsZero() {
+		seq, _ := binary.Varint([]byte(after.Path))
+		query += ` AND created_at <= ? AND (created_at < ? OR owner_id < ? OR (owner_id = ? AND seq < ?))`
+		args = append(args, after.Rank, after.Rank, after.ID, after.ID, seq)
+	}
+	return list(s.reader(ctx), func(rows *sql.Rows, a *forum.Action) error {
+		return rows.Scan(&a.CreatedAt, &a.Owner, &a.Seq, &a.Moderator, &a.Kind, &a.Post, &a.Comment, &a.User, &a.Detail)
+	}, query+` ORDER BY created_at DESC, owner_id DESC, seq DESC`+limitTo(limit), args...)
+}

@@ -1,0 +1,69 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"maps"
+	"slices"
+
+	"github.com/storey/storey/internal/forum"
+)
+
+// Trust is what an event does to its author's standing in a post.
+type Trust int
+
+// The changes of standing.
+const (
+	TrustUnchanged Trust = iota
+	TrustGained
+	TrustLost
+)
+
+// NoteParticipants records that users have written in a post. It writes only what is news.
+func (s *Store) NoteParticipants(ctx context.Context, post forum.ID, users map[forum.ID]Trust) error {
+	known := map[forum.ID]bool{}
+	_, err := listIn(s.reader(ctx), func(rows *sql.Rows, user *forum.ID) error {
+		var trusted bool
+		err := rows.Scan(user, &trusted)
+		known[*user] = trusted
+		return err
+	}, slices.Collect(maps.Keys(users)), `SELECT user_id, trusted FROM participants WHERE post_id = ? AND user_id IN`, post)
+	if err != nil {
+		return err
+	}
+	var board string
+	var jobs []*job
+	for user, change := range users {
+		trusted := change == TrustGained
+		if was, found := known[user]; !found || change != TrustUnchanged && was != trusted {
+			jobs = append(jobs, &job{owner: user, plain: func(db *session) error {
+				return db.exec(`INSERT INTO participants (user_id, post_id, board, trusted) VALUES (?, ?, ?, ?) `+db.onConflict+` trusted = ?`,
+					user, post, board, trusted, trusted)
+			}})
+		}
+	}
+	if len(jobs) == 0 {
+		return nil
+	}
+	if board, err = s.BoardOf(ctx, post); err != nil {
+		return err
+	}
+	return s.submitPaced(ctx, jobs)
+}
+
+// BoardOf returns a post's board, which is empty when there is no such post.
+func (s *Store) BoardOf(ctx context.Context, post forum.ID) (string, error) {
+	board, _, err := one(s.reader(ctx), scanString, `SELECT board FROM posts WHERE id = ?`, post)
+	return board, err
+}
+
+// Trusted reports whether something that a user wrote on a board was published and stayed so.
+func (s *Store) Trusted(ctx context.Context, user forum.ID, board string) (bool, error) {
+	_, found, err := one(s.reader(ctx), scanID, `SELECT post_id FROM participants WHERE user_id = ? AND board = ? AND trusted = 1 LIMIT 1`, user, board)
+	return found, err
+}
+
+// PostsWith returns the posts that a user wrote or commented on.
+func (s *Store) PostsWith(ctx context.Context, user forum.ID) ([]forum.ID, error) {
+	return listAll(s.reader(ctx), scanID, itself, 0, `SELECT post_id FROM participants WHERE user_id = ? AND post_id > ? ORDER BY post_id`, user)
+}

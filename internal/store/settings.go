@@ -1,0 +1,44 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"math/rand/v2"
+
+	"github.com/storey/storey/internal/forum"
+)
+
+// The kinds of setting that every node keeps in memory.
+const (
+	BoardSettings = "boards"
+	BanSettings   = "bans"
+	WordSettings  = "words"
+)
+
+// SettingVersions returns a number for each kind of setting, which changes whenever one of that kind does.
+func (s *Store) SettingVersions(ctx context.Context) (map[string]int64, error) {
+	versions := map[string]int64{}
+	_, err := list(s.reader(ctx), func(rows *sql.Rows, name *string) error {
+		var version int64
+		err := rows.Scan(name, &version)
+		versions[*name] = version
+		return err
+	}, `SELECT name, version FROM setting_versions WHERE site = ?`, site)
+	return versions, err
+}
+
+// changeSetting commits a change together with its new version and its line in the moderation log.
+func (s *Store) changeSetting(ctx context.Context, kind string, action forum.Action, change func(*session) error) error {
+	version := rand.Int64()
+	action.CreatedAt, action.Owner, action.Seq = forum.Now(), site, version
+	return s.write(ctx, site, func(db *session) error {
+		err := db.exec(`INSERT INTO setting_versions (site, name, version) VALUES (?, ?, ?) `+db.onConflict+` version = ?`, site, kind, version, version)
+		if err != nil {
+			return err
+		}
+		if err := change(db); err != nil {
+			return err
+		}
+		return logAction(db, action)
+	})
+}

@@ -1,0 +1,95 @@
+package words
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// automaton is Aho-Corasick over characters. States are numbered breadth first, so a state's
+// children are one sorted run of labels, and a state costs 20 bytes.
+type automaton struct {
+	labels   []rune
+	states   []state // with one more at the end, to close the last run
+	fromRoot []int32 // by character, as most steps start there
+	terms    []term  // in order of pattern
+}
+
+type state struct {
+	children int32
+	fail     int32
+	output   int32 // the longest suffix, this state included, at which a term ends; or the root
+	term     int32 // the first that ends here
+}
+
+func newAutomaton(terms []term) *automaton {
+	slices.SortFunc(terms, func(a, b term) int { return strings.Compare(a.pattern, b.pattern) })
+	a := &automaton{terms: terms, labels: []rune{0}, states: []state{{}}}
+	if len(terms) > 0 {
+		a.fromRoot = make([]int32, 1<<16)
+	}
+	// A state stands for the terms from first to end, which share their first depth bytes.
+	type prefix struct{ first, end, depth int32 }
+	prefixes := []prefix{{end: int32(len(terms))}}
+	for at := 0; at < len(prefixes); at++ {
+		p := prefixes[at]
+		a.states[at].children, a.states[at].term = int32(len(a.states)), p.first
+		for p.first < p.end && len(terms[p.first].pattern) == int(p.depth) {
+			a.states[at].output = int32(at)
+			p.first++
+		}
+		for p.first < p.end {
+			label, size := utf8.DecodeRuneInString(terms[p.first].pattern[p.depth:])
+			child := prefix{first: p.first, depth: p.depth + int32(size)}
+			for p.first < p.end && strings.HasPrefix(terms[p.first].pattern[p.depth:], terms[child.first].pattern[p.depth:child.depth]) {
+				p.first++
+			}
+			child.end = p.first
+			if at == 0 && int(label) < len(a.fromRoot) {
+				a.fromRoot[label] = int32(len(a.states))
+			}
+			prefixes, a.labels, a.states = append(prefixes, child), append(a.labels, label), append(a.states, state{})
+		}
+	}
+	a.labels, a.states = slices.Clone(a.labels), slices.Concat(a.states, []state{{children: int32(len(a.states))}})
+	a.link()
+	return a
+}
+
+func (a *automaton) link() {
+	for parent := 1; parent < len(a.labels); parent++ {
+		for at := a.states[parent].children; at < a.states[parent+1].children; at++ {
+			child := &a.states[at]
+			if child.fail = a.step(a.states[parent].fail, a.labels[at]); child.output == 0 {
+				child.output = a.states[child.fail].output
+			}
+		}
+	}
+}
+
+func (a *automaton) step(at int32, r rune) int32 {
+	for ; at != 0 || int(r) >= len(a.fromRoot); at = a.states[at].fail {
+		first := a.states[at].children
+		if i, found := slices.BinarySearch(a.labels[first:a.states[at+1].children], r); found {
+			return first + int32(i)
+		}
+		if at == 0 {
+			return 0
+		}
+	}
+	return a.fromRoot[r]
+}
+
+// scan calls found for each term whose pattern is letters[start:end].
+func (a *automaton) scan(letters []letter, found func(t *term, start, end int)) {
+	var at int32
+	for i := range letters {
+		at = a.step(at, letters[i].value)
+		for out := a.states[at].output; out != 0; out = a.states[a.states[out].fail].output {
+			same := a.terms[a.states[out].term:]
+			for j := 0; j < len(same) && same[j].pattern == same[0].pattern; j++ {
+				found(&same[j], i+1-int(same[j].length), i+1)
+			}
+		}
+	}
+}

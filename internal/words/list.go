@@ -1,0 +1,89 @@
+package words
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/storey/storey/internal/forum"
+)
+
+// The limits of one list.
+const (
+	MaxListBytes   = 8 << 20
+	MaxEntryLength = 200
+)
+
+// Decode turns a file into text. A byte-order mark overrides the named encoding.
+func Decode(file []byte, encoding string) (string, error) {
+	if len(file) > MaxListBytes {
+		return "", errTooLong
+	}
+	named, err := htmlindex.Get(encoding)
+	if err != nil {
+		return "", fmt.Errorf("--words-encoding %q is unknown; try utf-8, gbk, big5 or utf-16le", encoding)
+	}
+	text, _, err := transform.String(unicode.BOMOverride(named.NewDecoder()), string(file))
+	if bad := strings.IndexAny(text, "\x00\ufffd"); err != nil || bad >= 0 {
+		return "", fmt.Errorf("line %d is not %s text; name the file's encoding with --words-encoding, such as --words-encoding=gbk",
+			strings.Count(text[:max(bad, 0)], "\n")+1, encoding)
+	}
+	return text, nil
+}
+
+var errTooLong = invalid("the list is over the limit of %d MiB", MaxListBytes>>20)
+
+func invalid(format string, args ...any) error {
+	return forum.Refuse(forum.Invalid, "invalid_word_list", format, args...)
+}
+
+// Parse reads a list as people keep one: an entry on each line, or with 、 between them.
+func Parse(text string, substrings bool) ([]string, error) {
+	if len(text) > MaxListBytes {
+		return nil, errTooLong
+	}
+	if strings.ContainsRune(text, 0) {
+		return nil, invalid("the list contains a NUL character")
+	}
+	entries := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("\r\n\u0085\u2028\u2029\ufeff、", r) })
+	entries = trimmed(entries, strings.TrimSpace)
+	// Among substrings, ".com," means just that, unless it is how the whole list is written.
+	comma := func(entry string) string { return strings.TrimRight(entry, ",，;； \t") }
+	if !substrings || mostChange(entries, comma) {
+		entries = trimmed(entries, comma)
+	}
+	if unquote := func(entry string) string { return strings.Trim(entry, `" `) }; mostChange(entries, unquote) {
+		entries = trimmed(entries, unquote)
+	}
+	if len(entries) == 1 && len(strings.FieldsFunc(entries[0], func(r rune) bool { return strings.ContainsRune(",，;；|\t", r) })) > 2 {
+		return nil, invalid("the list is one line with commas or the like, which entries may hold too; put each entry on its own line, or 、 between them")
+	}
+	for _, entry := range entries {
+		if length := utf8.RuneCountInString(entry); length > MaxEntryLength {
+			return nil, invalid("the entry that starts %.30q has %d characters, and the limit is %d; put each entry on its own line", entry, length, MaxEntryLength)
+		}
+	}
+	return entries, nil
+}
+
+func trimmed(entries []string, trim func(string) string) []string {
+	for i, entry := range entries {
+		entries[i] = trim(entry)
+	}
+	return slices.DeleteFunc(entries, forum.Blank)
+}
+
+func mostChange(entries []string, trim func(string) string) bool {
+	changed := 0
+	for _, entry := range entries {
+		if trim(entry) != entry {
+			changed++
+		}
+	}
+	return changed > 1 && changed*2 > len(entries)
+}
