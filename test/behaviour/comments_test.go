@@ -73,8 +73,10 @@ func TestAHeldCommentIsInNothingPublic(t *testing.T) {
 			Contains(t, body, `"comment_count":1`)
 			Lacks(t, body, "doubtful", held.ID, `"reply_count":1`)
 		}
-		viewer.Do("GET "+held.Path(), nil).Refused(404, "comment_not_found")
 	}
+	Equal(t, "its author's view of it", Get[Comment](ann, held.Path()).Status, "pending_review")
+	anonymous.Do("GET "+held.Path(), nil).Refused(404, "comment_not_found")
+	site.User("bob").Do("GET "+held.Path(), nil).Refused(404, "comment_not_found")
 	Contains(t, ann.Do("GET "+post.Path()+"/viewer", nil).Want(200).Body, "doubtful", "pending_review")
 	Lacks(t, site.User("bob").Do("GET "+post.Path()+"/viewer", nil).Want(200).Body, "doubtful")
 	Contains(t, site.Moderator().Do("GET "+held.Path()+"/source", nil).Want(200).Body, "doubtful")
