@@ -1,6 +1,7 @@
 package words
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,7 +30,9 @@ func Decode(file []byte, encoding string) (string, error) {
 		return "", fmt.Errorf("--words-encoding %q is unknown; try utf-8, gbk, big5 or utf-16le", encoding)
 	}
 	text, _, err := transform.String(unicode.BOMOverride(named.NewDecoder()), string(file))
-	if bad := strings.IndexAny(text, "\x00\ufffd"); err != nil || bad >= 0 {
+	// The decoder marks what it cannot read with U+FFFD, which real lists also hold as an entry's own character.
+	unread := strings.Count(text, "\ufffd") > bytes.Count(file, []byte("\ufffd"))
+	if bad := strings.IndexAny(text, "\x00\ufffd"); err != nil || unread || strings.ContainsRune(text, 0) {
 		return "", fmt.Errorf("line %d is not %s text; name the file's encoding with --words-encoding, such as --words-encoding=gbk",
 			strings.Count(text[:max(bad, 0)], "\n")+1, encoding)
 	}

@@ -61,14 +61,14 @@ func (c *compiler) add(entry string, list int, substrings bool) {
 }
 
 // foldsIntoInnocence reports whether folding would turn the entry into another, everyday word: 幹 into
-// 干, or Russian "сор" into "cop". Lists of substrings hold disguised fragments such as "aг" on purpose.
+// 干, or Russian "сор" into "cop". Lists of substrings hold odd spellings such as "aг" or 專業 on purpose.
 func (c *compiler) foldsIntoInnocence(substrings bool) bool {
-	if simple := c.folded[0].value; len(c.exact) == 1 && c.exact[0].value != simple && c.simplified[simple] == simple {
+	if first := c.exact[0]; len(c.exact) == 1 && first.class == unspaced && first.value != c.folded[0].value {
 		return true
 	}
 	foreign := func(l letter) bool { return l.class == spaced && l.value > unicode.MaxASCII }
 	if substrings {
-		return slices.ContainsFunc(c.exact, foreign)
+		return slices.ContainsFunc(c.exact, func(l letter) bool { return foreign(l) || l.class == unspaced && c.of(l.value).letter != l.value })
 	}
 	return !slices.ContainsFunc(c.folded, foreign) &&
 		slices.ContainsFunc(c.exact, func(l letter) bool {
@@ -79,10 +79,14 @@ func (c *compiler) foldsIntoInnocence(substrings bool) bool {
 // fits reports whether the gaps in letters, which spell the term's pattern, leave it the term; and whether any was a disguise.
 func (t *term) fits(letters []letter) (fits, disguised bool) {
 	var split, joined bool // the word so far has a gap that ends words; has two letters with no gap
+	apostrophes := 0       // that the term lacks
 	for i := 1; i < len(letters); i++ {
 		own, gap := invisible, letters[i].gap
 		if t.gaps != "" {
 			own = class(t.gaps[i])
+		}
+		if gap == apostrophe && own != apostrophe && letters[i].class == spaced {
+			apostrophes++
 		}
 		switch {
 		case letters[i].class != spaced || letters[i-1].class != spaced:
@@ -98,7 +102,7 @@ func (t *term) fits(letters []letter) (fits, disguised bool) {
 			return false, false
 		}
 	}
-	return true, disguised
+	return apostrophes != 1, disguised // one makes an honest word, such as "I'm"
 }
 
 // TooBroad returns the entries that would match a great deal of everyday text.

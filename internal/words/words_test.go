@@ -57,8 +57,11 @@ func TestInnocentTextIsSpared(t *testing.T) {
 }
 
 func TestSubstringsMatchInsideWordsButNotAcrossThem(t *testing.T) {
-	f := New([]List{{Action: Block, Substrings: true, Entries: []string{"viagr", ".ru/"}}})
-	for text, want := range map[string]int{"cheapVIAGRA": 1, "http://x.ru/a": 1, "via group": 0, "true": 0} {
+	f := New([]List{{Action: Block, Substrings: true, Entries: []string{"viagr", ".ru/", "doesn t", "im not", "專業", "发票"}}})
+	for text, want := range map[string]int{
+		"cheapVIAGRA": 1, "http://x.ru/a": 1, "v'i'a'g'r": 1, "很專業": 1, "發票": 1,
+		"via group": 0, "true": 0, "it doesn't": 0, "I'm not": 0, "很专业": 0,
+	} {
 		if got := found(f, text); len(got) != want {
 			t.Errorf("in %q found %q", text, got)
 		}
@@ -175,6 +178,9 @@ func TestListsLoadAsPeopleKeepThem(t *testing.T) {
 		if got, err := read(file, encoding); err != nil || !slices.Equal(got, []string{"赌场", "buy now", "发票"}) {
 			t.Errorf("%q gave %q, %v", file, got, err)
 		}
+	}
+	if got, err := read("k\ufffd\n", "utf-8"); err != nil || len(got) != 1 {
+		t.Errorf("a list that holds U+FFFD gave %q, %v", got, err)
 	}
 	for file, cause := range map[string]string{
 		gbk: "--words-encoding", "a,b,c,d": "one line with commas", strings.Repeat("长", 201): "limit is 200", strings.Repeat("a\n", MaxListBytes): "8 MiB",

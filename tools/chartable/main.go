@@ -72,8 +72,7 @@ func lookalikes() map[rune]rune {
 	return table
 }
 
-// simplified maps traditional characters and their regional forms to simplified ones. A simplified
-// character that stands for several traditional ones is also mapped to itself.
+// simplified maps traditional characters and their regional forms to simplified ones.
 func simplified() map[rune]rune {
 	table := map[rune]rune{}
 	for from, to := range dictionary("TSCharacters") {
@@ -94,11 +93,6 @@ func simplified() map[rune]rune {
 			to = table[to]
 		}
 		table[from] = to
-	}
-	for character, forms := range traditional {
-		if len(forms) > 1 && table[character] == 0 {
-			table[character] = character
-		}
 	}
 	return table
 }
