@@ -17,8 +17,8 @@ var layers = [][]string{
 	{"store"},
 	{"outbox", "screen"},
 	{"account", "discussion"},
-	{"moderation", "transfer", "upkeep"},
-	{"api"},
+	{"live", "moderation", "transfer", "upkeep"},
+	{"api", "web"},
 	{"app", "bench"},
 }
 
@@ -40,7 +40,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		for _, path := range pkg.Imports {
 			_, imported, ours := strings.Cut(path, "storey/internal/")
 			switch {
-			case ours && layerOf(imported) >= layerOf(name), name == "api" && imported == "store":
+			case ours && layerOf(imported) >= layerOf(name), (name == "api" || name == "web") && imported == "store":
 				t.Errorf("%s imports %s", name, imported)
 			case path == "database/sql" && name != "store":
 				t.Errorf("%s has SQL, which belongs in the store", name)

@@ -18,8 +18,9 @@ import (
 type commands struct {
 	Version kong.VersionFlag `env:"-" help:"Print the version."`
 
-	Serve    serveCommand    `cmd:"" help:"Migrate the database and serve the API."`
+	Serve    serveCommand    `cmd:"" help:"Migrate the database and serve the site and the API."`
 	Import   importCommand   `cmd:"" help:"Import a WordPress export. Running it again duplicates nothing."`
+	User     userCommand     `cmd:"" help:"Create a user, set their role or reset their password."`
 	Check    checkCommand    `cmd:"" help:"Recount everything and list what differs. Exits with 0 if all agrees, 1 if not and 2 if it could not run."`
 	Migrate  migrateCommand  `cmd:"" help:"Bring the schema up to date, which the other commands also do unless --no-migrate is set."`
 	ShardKey shardKeyCommand `cmd:"" help:"Print an id as the database stores it, and its place among Vitess's shards."`

@@ -26,12 +26,15 @@ func (c *serveCommand) Run(ctx context.Context, log *slog.Logger) error {
 	if c.DB != "" {
 		sameSite = "--db URL"
 	}
-	fmt.Printf(`Storey is serving on %[1]s
-
-  Browse and try the API   %[1]s/docs/
-  List the posts           curl %[1]s/api/v1/posts
-  Get a token to post      storey token %[2]s --name "Your name"
-  Bring in a blog          storey import %[3]s wordpress-export.xml
+	fmt.Printf("Storey is serving on %s\n\n", server.URL())
+	if link, err := server.SetupLink(ctx); err != nil {
+		log.Warn("cannot tell whether the site has an admin", "error", err)
+	} else if link != "" {
+		fmt.Printf("  Make the admin account   %s\n", link)
+	}
+	fmt.Printf(`  Browse and try the API   %s/docs/
+  Get a token for it       storey token %s --name "Your name"
+  Bring in a blog          storey import %s wordpress-export.xml
 
 `, server.URL(), sameSecret, sameSite)
 	return server.Serve(ctx)

@@ -3,8 +3,12 @@ package account
 
 import (
 	"context"
+	"log/slog"
+	"strings"
+	"sync/atomic"
 	"time"
 
+	"github.com/coreos/go-oidc/v3/oidc"
 	"github.com/maypok86/otter/v2"
 
 	"github.com/storey/storey/internal/forum"
@@ -12,29 +16,63 @@ import (
 	"github.com/storey/storey/internal/store"
 )
 
-// Service turns a host product's tokens into users.
+// Service turns tokens into users, and lets people make accounts and sign in.
 type Service struct {
-	store  *store.Store
-	screen *screen.Screen
-	secret []byte
-	known  *otter.Cache[forum.Digest, forum.User]
+	*Registry
+	screen     *screen.Screen
+	options    Options
+	secret     []byte
+	verifier   verifier
+	discovered atomic.Pointer[oidc.Provider]
+	known      *otter.Cache[forum.Digest, forum.User]
+	keys       *otter.Cache[forum.ID, forum.APIKey]
+	stop       context.CancelFunc
 }
 
 // New returns a Service that trusts tokens signed with secret.
-func New(db *store.Store, checks *screen.Screen, secret string) *Service {
-	return &Service{store: db, screen: checks, secret: []byte(secret), known: otter.Must(&otter.Options[forum.Digest, forum.User]{
-		MaximumSize:      100_000,
-		ExpiryCalculator: otter.ExpiryWriting[forum.Digest, forum.User](time.Minute),
-	})}
+func New(db *store.Store, checks *screen.Screen, log *slog.Logger, secret string, options Options) (*Service, error) {
+	ctx, stop := context.WithCancel(context.Background())
+	keys, err := publicKeys(ctx, options, log)
+	if err != nil {
+		stop()
+		return nil, err
+	}
+	return &Service{
+		Registry: NewRegistry(db), screen: checks, options: options, secret: []byte(secret), stop: stop,
+		verifier: newVerifier([]byte(secret), keys, options),
+		known: otter.Must(&otter.Options[forum.Digest, forum.User]{
+			MaximumSize: 100_000, ExpiryCalculator: otter.ExpiryWriting[forum.Digest, forum.User](time.Minute),
+		}),
+		keys: otter.Must(&otter.Options[forum.ID, forum.APIKey]{ExpiryCalculator: otter.ExpiryWriting[forum.ID, forum.APIKey](keyMemory)}),
+	}, nil
 }
 
-// Close stops the cache's upkeep.
-func (s *Service) Close() { s.known.StopAllGoroutines() }
+// Close stops the upkeep of the caches and of the key set.
+func (s *Service) Close() {
+	s.stop()
+	s.known.StopAllGoroutines()
+	s.keys.StopAllGoroutines()
+}
 
-// Authenticate returns the user that a token stands for. The account appears on first use and takes
-// the name of the latest token that has one.
+// Authenticate returns the user that a sign-in, an API key or a host product's JWT stands for.
 func (s *Service) Authenticate(ctx context.Context, token string, from forum.Client) (forum.Actor, error) {
-	who, err := verify(s.secret, token)
+	identify := s.byJWT
+	if strings.HasPrefix(token, signInPrefix) {
+		identify = s.bySignIn
+	} else if strings.HasPrefix(token, keyPrefix) {
+		identify = s.byKey
+	}
+	actor, err := identify(ctx, token)
+	if err != nil {
+		return forum.Actor{Client: from}, err
+	}
+	actor.Client = from
+	return s.screen.Restrict(actor), nil
+}
+
+// byJWT makes the user on first use, and gives them the name of the latest token that has one.
+func (s *Service) byJWT(ctx context.Context, token string) (forum.Actor, error) {
+	who, err := s.verifier.verify(token)
 	if err != nil {
 		return forum.Actor{}, err
 	}
@@ -49,7 +87,7 @@ func (s *Service) Authenticate(ctx context.Context, token string, from forum.Cli
 		}
 		s.known.Set(key, user)
 	}
-	return s.screen.Restrict(forum.Actor{User: user, Role: who.Role, Client: from}), nil
+	return forum.Actor{User: user, Role: who.Role}, nil
 }
 
 func (s *Service) enrol(ctx context.Context, key forum.Digest, name string) (forum.User, error) {

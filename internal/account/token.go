@@ -3,6 +3,7 @@ package account
 import (
 	"encoding/json"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
@@ -44,17 +45,41 @@ func Sign(secret string, who Identity, expires time.Time) (string, error) {
 	return jwt.NewWithClaims(jwt.SigningMethodHS256, c).SignedString([]byte(secret))
 }
 
-// The leeway is for a host whose clock is ahead. It does not lengthen a token's life.
-var parser = jwt.NewParser(jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Name}), jwt.WithExpirationRequired(), jwt.WithLeeway(time.Minute))
+// verifier checks a host product's tokens.
+type verifier struct {
+	parser *jwt.Parser
+	key    jwt.Keyfunc
+}
 
-func verify(secret []byte, token string) (Identity, error) {
+func newVerifier(secret []byte, public jwt.Keyfunc, options Options) verifier {
+	methods := []string{jwt.SigningMethodHS256.Name}
+	if public != nil {
+		methods = append(methods, "RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA")
+	}
+	// The leeway is for a host whose clock is ahead. It does not lengthen a token's life.
+	parser := jwt.NewParser(jwt.WithValidMethods(methods), jwt.WithExpirationRequired(), jwt.WithLeeway(time.Minute))
+	return verifier{parser, func(token *jwt.Token) (any, error) {
+		switch c := token.Claims.(*claims); {
+		case token.Method == jwt.SigningMethodHS256:
+			return secret, nil
+		case options.JWTIssuer != "" && c.Issuer != options.JWTIssuer:
+			return nil, jwt.ErrTokenInvalidIssuer
+		case options.JWTAudience != "" && !slices.Contains(c.Audience, options.JWTAudience):
+			return nil, jwt.ErrTokenInvalidAudience
+		default:
+			return public(token)
+		}
+	}}
+}
+
+func (v verifier) verify(token string) (Identity, error) {
 	var c claims
-	_, err := parser.ParseWithClaims(token, &c, func(*jwt.Token) (any, error) { return secret, nil })
+	_, err := v.parser.ParseWithClaims(token, &c, v.key)
 	switch {
 	case errors.Is(err, jwt.ErrTokenExpired), err == nil && !time.Now().Before(c.ExpiresAt.Time):
 		return Identity{}, forum.Refuse(forum.Unauthenticated, "token_expired", "the token has expired")
 	case errors.Is(err, jwt.ErrTokenSignatureInvalid):
-		return Identity{}, forum.Refuse(forum.Unauthenticated, "invalid_token", "the token is not signed with HS256 and this site's secret")
+		return Identity{}, forum.Refuse(forum.Unauthenticated, "invalid_token", "the token is not signed with HS256 and this site's secret, nor with a key that the site trusts")
 	case err != nil:
 		return Identity{}, forum.Refuse(forum.Unauthenticated, "invalid_token", "the %.200s", err)
 	case c.Subject == "":

@@ -8,7 +8,6 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
-	"github.com/storey/storey/internal/discussion"
 	"github.com/storey/storey/internal/forum"
 )
 
@@ -23,6 +22,7 @@ const (
 
 const (
 	accessKey    = "access"
+	scopeKey     = "scope"
 	bearerScheme = "jwt"
 )
 
@@ -32,6 +32,20 @@ func (a access) security() []map[string][]string {
 		return append(required, map[string][]string{})
 	}
 	return required
+}
+
+// scopeOf sorts routes by their paths, so that a new one cannot be forgotten.
+func scopeOf(method, path string) forum.Scope {
+	switch {
+	case strings.HasPrefix(path, "/admin/"):
+		return forum.ScopeAdmin
+	case strings.HasPrefix(path, "/moderation/"):
+		return forum.ScopeModerate
+	case method == http.MethodGet:
+		return forum.ScopeRead
+	default:
+		return forum.ScopeWrite
+	}
 }
 
 type actorKey struct{}
@@ -54,6 +68,8 @@ func (s *server) authenticate(ctx huma.Context, next func(huma.Context)) {
 	actor, err := s.actorFor(ctx.Context(), header, s.Proxies.Client(request))
 	if header == "" && needs == anyClient {
 		err = nil
+	} else if err == nil {
+		err = actor.CheckScope(ctx.Operation().Metadata[scopeKey].(forum.Scope))
 	}
 	if err != nil {
 		s.refuse(ctx, http.StatusInternalServerError, err)
@@ -65,7 +81,7 @@ func (s *server) authenticate(ctx huma.Context, next func(huma.Context)) {
 
 func (s *server) actorFor(ctx context.Context, authorization string, from forum.Client) (forum.Actor, error) {
 	if authorization == "" {
-		return forum.Actor{Client: from}, discussion.ErrSignIn
+		return forum.Actor{Client: from}, forum.ErrSignIn
 	}
 	scheme, token, _ := strings.Cut(authorization, " ")
 	if !strings.EqualFold(scheme, "Bearer") {

@@ -101,7 +101,7 @@ func (s *server) commentRoutes() {
 			return d.DeleteComment(ctx, actorOf(ctx), in.post, in.comment)
 		})
 
-	handle(s, route{id: "set-comment-status", tag: tag, pattern: "PUT " + one + "/status", summary: "Publish, hold or remove a comment (moderators)"},
+	handle(s, route{id: "set-comment-status", tag: tag, pattern: "PUT " + one + "/status", summary: "Publish, hold or remove a comment (moderators)", scope: forum.ScopeModerate},
 		func(ctx context.Context, in *struct {
 			CommentParam
 			Body commentMove

@@ -54,12 +54,12 @@ func (s *server) moderationRoutes() {
 			return m.Report(ctx, actorOf(ctx), moderation.Subject{Post: in.post, Comment: in.comment}, in.Body.Reason)
 		})
 
-	handleEmpty(s, route{id: "pin-comment", tag: tag, pattern: "PUT " + comment + "/pin", summary: "Pin a comment (moderators)"},
+	handleEmpty(s, route{id: "pin-comment", tag: tag, pattern: "PUT " + comment + "/pin", summary: "Pin a comment (moderators)", scope: forum.ScopeModerate},
 		func(ctx context.Context, in *CommentParam) error {
 			return s.Discussion.Pin(ctx, actorOf(ctx), in.post, in.comment, true)
 		})
 
-	handleEmpty(s, route{id: "unpin-comment", tag: tag, pattern: "DELETE " + comment + "/pin", summary: "Unpin a comment (moderators)"},
+	handleEmpty(s, route{id: "unpin-comment", tag: tag, pattern: "DELETE " + comment + "/pin", summary: "Unpin a comment (moderators)", scope: forum.ScopeModerate},
 		func(ctx context.Context, in *CommentParam) error {
 			return s.Discussion.Pin(ctx, actorOf(ctx), in.post, in.comment, false)
 		})
@@ -93,6 +93,22 @@ func (s *server) moderationRoutes() {
 				return page, err
 			}
 			return m.Actions(ctx, actorOf(ctx), moderator, in.paging())
+		})
+
+	handle(s, route{id: "get-activity", tag: tag, pattern: "GET /moderation/activity", summary: "Count the public posts and comments of each day (moderators)"},
+		func(ctx context.Context, in *struct {
+			Days int `query:"days" minimum:"1" maximum:"366" default:"30"`
+		}) (page discussion.List[moderation.DayActivity], err error) {
+			page.Items, err = m.Activity(ctx, actorOf(ctx), in.Days)
+			return page, err
+		})
+
+	handle(s, route{id: "list-users", tag: tag, pattern: "GET /moderation/users", summary: "List users, newest first (moderators)"},
+		func(ctx context.Context, in *struct {
+			Name string `query:"name" doc:"A whole name, in any case and width"`
+			PageParams
+		}) (discussion.List[moderation.Member], error) {
+			return m.Users(ctx, actorOf(ctx), in.Name, in.paging())
 		})
 
 	handle(s, route{id: "get-dossier", tag: tag, pattern: "GET /moderation/users/{user}", summary: "Read a user's last address and bans (moderators)"},

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"net/http"
 	"reflect"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -65,39 +63,15 @@ func handlePage[I, B any](s *server, r route, p sharedPage[I, B]) {
 	})
 }
 
-// Below this size, compression saves less than it costs.
-const minGzipBytes = 1024
-
 var (
 	jsonType      = []string{"application/json"}
-	varyOn        = []string{"Accept-Encoding, Authorization"}
+	varyOn        = []string{"Accept-Encoding, Authorization, Origin"}
 	sharedControl = []string{"public, max-age=0, s-maxage=1"}
-	gzipEncoding  = []string{"gzip"}
 )
 
 func writePage(w http.ResponseWriter, r *http.Request, page *cache.Page, private bool) {
-	header := w.Header()
-	header["Etag"], header["Vary"] = []string{page.ETag}, varyOn
-	if !private {
-		header["Cache-Control"] = sharedControl
+	if w.Header()["Vary"] = varyOn; !private {
+		w.Header()["Cache-Control"] = sharedControl
 	}
-	if held := r.Header.Get("If-None-Match"); held == "*" || strings.Contains(held, strings.TrimPrefix(page.ETag, "W/")) {
-		w.WriteHeader(http.StatusNotModified)
-		return
-	}
-	body := page.Body
-	if len(body) >= minGzipBytes && acceptsGzip(r.Header.Get("Accept-Encoding")) {
-		body, header["Content-Encoding"] = page.Gzipped(), gzipEncoding
-	}
-	header["Content-Type"], header["Content-Length"] = jsonType, []string{strconv.Itoa(len(body))}
-	_, _ = w.Write(body) // it fails only when the client has gone
-}
-
-func acceptsGzip(header string) bool {
-	for coding := range strings.SplitSeq(header, ",") {
-		if name, weight, weighted := strings.Cut(coding, ";"); strings.EqualFold(strings.TrimSpace(name), "gzip") {
-			return !weighted || strings.ContainsAny(weight, "123456789")
-		}
-	}
-	return false
+	page.Serve(w, r, jsonType)
 }

@@ -43,23 +43,11 @@ func (p *Problem) GetStatus() int { return p.Status }
 // ContentType implements huma.ContentTypeFilter.
 func (*Problem) ContentType(string) string { return "application/problem+json" }
 
-var statusOfKind = map[forum.ErrorKind]int{
-	forum.Malformed:       http.StatusBadRequest,
-	forum.Invalid:         http.StatusUnprocessableEntity,
-	forum.Unauthenticated: http.StatusUnauthorized,
-	forum.Forbidden:       http.StatusForbidden,
-	forum.NotFound:        http.StatusNotFound,
-	forum.Conflict:        http.StatusConflict,
-	forum.Unavailable:     http.StatusServiceUnavailable,
-	forum.TooOften:        http.StatusTooManyRequests,
-	forum.NeedsProof:      http.StatusPreconditionRequired,
-}
-
 // newProblem is the one mapping from errors, ours and huma's, to HTTP.
 func newProblem(status int, message string, errs ...error) huma.StatusError {
 	p := &Problem{Type: "about:blank", Status: status, cause: errors.Join(errs...)}
 	if refusal, ok := errors.AsType[*forum.Error](p.cause); ok {
-		p.Status, p.Code, p.Detail, p.retryAfter = statusOfKind[refusal.Kind], refusal.Code, refusal.Message, refusal.RetryAfter
+		p.Status, p.Code, p.Detail, p.retryAfter = refusal.Kind.Status(), refusal.Code, refusal.Message, refusal.RetryAfter
 	} else {
 		p.explain(message, errs)
 	}

@@ -34,7 +34,9 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			s.refuse(humago.NewContext(nil, r, w), http.StatusInternalServerError, fmt.Errorf("panic: %v\n%s", value, debug.Stack()))
 		}
 	}()
-	s.mux.ServeHTTP(w, r)
+	if !s.answersPreflight(w, r) {
+		s.mux.ServeHTTP(w, r)
+	}
 }
 
 func (s *server) refuse(ctx huma.Context, status int, err error) {
@@ -45,7 +47,7 @@ func (s *server) refuse(ctx huma.Context, status int, err error) {
 func (s *server) noRoute(w http.ResponseWriter, r *http.Request) {
 	var allowed []string
 	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
-		if _, pattern := s.mux.Handler(&http.Request{Method: method, URL: r.URL}); pattern != "/" {
+		if _, pattern := s.mux.Handler(&http.Request{Method: method, URL: r.URL}); pattern != apiRoot {
 			allowed = append(allowed, method)
 		}
 	}

@@ -35,6 +35,11 @@ func (s *server) screenRoutes() {
 			return s.Screen.CheckText(ctx, actorOf(ctx), in.Body.Text)
 		})
 
+	handle(s, route{id: "preview-text", tag: tag, pattern: "POST /text/preview", summary: "Render a text, and check it, without storing it", access: anyClient},
+		func(ctx context.Context, in *struct{ Body textToCheck }) (discussion.Preview, error) {
+			return s.Discussion.Preview(ctx, actorOf(ctx), in.Body.Text)
+		})
+
 	challenge := route{id: "get-challenge", tag: tag, pattern: "GET /challenge", summary: "Get a proof-of-work challenge for X-Proof-Of-Work", access: anyClient}
 	huma.Register(s.api, s.operation(challenge), func(ctx context.Context, _ *struct{}) (*challengeAnswer, error) {
 		body, err := s.Screen.Challenge(ctx, actorOf(ctx))

@@ -19,7 +19,9 @@ import (
 	"github.com/storey/storey/internal/account"
 	"github.com/storey/storey/internal/cache"
 	"github.com/storey/storey/internal/discussion"
+	"github.com/storey/storey/internal/forum"
 	"github.com/storey/storey/internal/limit"
+	"github.com/storey/storey/internal/live"
 	"github.com/storey/storey/internal/moderation"
 	"github.com/storey/storey/internal/screen"
 	"github.com/storey/storey/internal/upkeep"
@@ -27,7 +29,8 @@ import (
 
 const (
 	// Prefix starts the path of every versioned route.
-	Prefix = "/api/v1"
+	Prefix  = apiRoot + "v1"
+	apiRoot = "/api/"
 	// MaxRequestBytes holds the longest post with every character escaped.
 	MaxRequestBytes = 2 << 20
 	bodyTimeout     = 30 * time.Second
@@ -39,6 +42,7 @@ type Services struct {
 	Discussion *discussion.Service
 	Screen     *screen.Screen
 	Moderation *moderation.Service
+	Live       *live.Hub
 	Proxies    limit.Proxies
 	Checker    *upkeep.Checker
 	Pages      *cache.Cache
@@ -56,9 +60,9 @@ type server struct {
 	api huma.API
 }
 
-// New returns the handler of every route.
-func New(services Services) http.Handler {
-	s := &server{Services: services, mux: http.NewServeMux()}
+// New adds the API to mux, and returns the handler of all that mux holds.
+func New(mux *http.ServeMux, services Services) http.Handler {
+	s := &server{Services: services, mux: mux}
 	s.api = humago.New(s.mux, s.config())
 	s.api.UseMiddleware(s.authenticate)
 	s.postRoutes()
@@ -66,10 +70,11 @@ func New(services Services) http.Handler {
 	s.likeRoutes()
 	s.moderationRoutes()
 	s.screenRoutes()
+	s.accountRoutes()
+	s.embedRoutes()
 	s.siteRoutes()
 	s.mux.Handle("GET /docs/", v5emb.New("Storey API", "/openapi.json", "/docs/"))
-	s.mux.Handle("GET /{$}", http.RedirectHandler("/docs/", http.StatusFound))
-	s.mux.HandleFunc("/", s.noRoute)
+	s.mux.HandleFunc(apiRoot, s.noRoute)
 	return s
 }
 
@@ -80,7 +85,7 @@ func (s *server) config() huma.Config {
 	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil // the defaults load from a CDN and add $schema fields
 	config.Transformers = []huma.Transformer{s.finishProblem}
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
-		bearerScheme: {Type: "http", Scheme: "bearer", BearerFormat: "JWT"},
+		bearerScheme: {Type: "http", Scheme: "bearer", Description: "Your product's JWT, a sign-in's token or an API key"},
 	}
 	strict := huma.Format{Marshal: huma.DefaultJSONFormat.Marshal, Unmarshal: unmarshalUTF8}
 	config.Formats = map[string]huma.Format{"application/json": strict, "json": strict}
@@ -99,6 +104,7 @@ func unmarshalUTF8(data []byte, v any) error {
 type route struct {
 	id, tag, pattern, summary string
 	access                    access
+	scope                     forum.Scope // when it is not the one that scopeOf gives
 	status                    int
 	maxBytes                  int64
 }
@@ -107,7 +113,8 @@ func (s *server) operation(r route) huma.Operation {
 	method, path, _ := strings.Cut(r.pattern, " ")
 	return huma.Operation{
 		OperationID: r.id, Method: method, Path: Prefix + path, Summary: r.summary, Tags: []string{r.tag},
-		DefaultStatus: r.status, Security: r.access.security(), Metadata: map[string]any{accessKey: r.access},
+		DefaultStatus: r.status, Security: r.access.security(),
+		Metadata:     map[string]any{accessKey: r.access, scopeKey: cmp.Or(r.scope, scopeOf(method, path))},
 		MaxBodyBytes: cmp.Or(r.maxBytes, MaxRequestBytes), BodyReadTimeout: bodyTimeout, Middlewares: s.gate(path),
 	}
 }

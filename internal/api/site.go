@@ -11,12 +11,6 @@ import (
 	"github.com/storey/storey/internal/forum"
 )
 
-type me struct {
-	ID   forum.ID   `json:"id"`
-	Name string     `json:"name"`
-	Role forum.Role `json:"role" enum:"user,moderator,admin"`
-}
-
 type health struct {
 	Status string `json:"status" enum:"ok"`
 }
@@ -24,12 +18,6 @@ type health struct {
 func (s *server) siteRoutes() {
 	const tag = "Site"
 	d := s.Discussion
-
-	handle(s, route{id: "get-me", tag: tag, pattern: "GET /me", summary: "Read the account that your token stands for"},
-		func(ctx context.Context, _ *struct{}) (me, error) {
-			actor := actorOf(ctx)
-			return me{ID: actor.ID, Name: actor.Name, Role: actor.Role}, nil
-		})
 
 	handlePage(s, route{id: "list-boards", tag: tag, pattern: "GET /boards", summary: "List the boards"},
 		sharedPage[PageParams, discussion.List[discussion.Board]]{
@@ -42,7 +30,7 @@ func (s *server) siteRoutes() {
 			},
 		})
 
-	handle(s, route{id: "save-board", tag: tag, pattern: "PUT /boards/{board}", summary: "Create a board or change its settings (admins)"},
+	handle(s, route{id: "save-board", tag: tag, pattern: "PUT /boards/{board}", summary: "Create a board or change its settings (admins)", scope: forum.ScopeAdmin},
 		func(ctx context.Context, in *struct {
 			Board string `path:"board" doc:"Its slug"`
 			Body  discussion.BoardSettings

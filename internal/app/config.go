@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/url"
 	"runtime/debug"
+	"strings"
 	"time"
 
 	"github.com/storey/storey/internal/account"
@@ -15,6 +17,7 @@ import (
 	"github.com/storey/storey/internal/moderation"
 	"github.com/storey/storey/internal/screen"
 	"github.com/storey/storey/internal/store"
+	"github.com/storey/storey/internal/web"
 )
 
 // Storage says where a site is kept.
@@ -64,8 +67,11 @@ type Config struct {
 	FixedBoards      bool          `help:"Let only admins create boards. Otherwise posting to a new board creates it."`
 	CacheMB          uint32        `name:"cache-mb" default:"64" help:"Memory for cached pages, in MiB; 0 turns the cache off."`
 	CheckEvery       time.Duration `default:"6h" help:"How often the server recounts everything; 0 for never."`
+	MaxListeners     int           `default:"20000" help:"Most open pages that this node sends live updates to."`
 	ReportsToHold    int           `default:"3" help:"How many readers' reports hold a comment; 0 for never."`
 
+	Site                       web.Options     `embed:"" group:"Pages"`
+	Accounts                   account.Options `embed:"" group:"Accounts"`
 	screen.Options             `embed:""`
 	moderation.ReviewerOptions `embed:"" group:"Outside reviewers"`
 }
@@ -78,13 +84,15 @@ func (c *Config) Validate() error {
 	if c.CheckEvery < 0 || c.ReportsToHold < 0 {
 		return errors.New("--check-every and --reports-to-hold must not be negative")
 	}
-	if err := forum.CheckWebAddress("--public-url", c.PublicURL); err != nil && c.PublicURL != "" {
-		return err
+	if address, err := url.Parse(c.PublicURL); c.PublicURL != "" {
+		if c.PublicURL, _ = forum.OriginOf(c.PublicURL); err != nil || c.PublicURL == "" || strings.Trim(address.Path, "/") != "" {
+			return errors.New("--public-url must be an address with no path, such as https://talk.example.com")
+		}
 	}
 	if len(c.DBReplica) > 0 && c.DB == "" {
 		return errors.New("--db-replica needs --db")
 	}
-	return c.Rules.Validate()
+	return cmp.Or(c.Rules.Validate(), c.Accounts.Validate())
 }
 
 // Version is that of the running build.

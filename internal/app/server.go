@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,11 +17,13 @@ import (
 	"github.com/storey/storey/internal/discussion"
 	"github.com/storey/storey/internal/forum"
 	"github.com/storey/storey/internal/limit"
+	"github.com/storey/storey/internal/live"
 	"github.com/storey/storey/internal/moderation"
 	"github.com/storey/storey/internal/redis"
 	"github.com/storey/storey/internal/screen"
 	"github.com/storey/storey/internal/store"
 	"github.com/storey/storey/internal/upkeep"
+	"github.com/storey/storey/internal/web"
 )
 
 // drainTimeout is how long requests in progress get after a signal to stop.
@@ -32,6 +35,10 @@ const limiterBytes = 64 << 20
 // Server is a site that is ready to serve.
 type Server struct {
 	*Site
+	// Pages are the patterns of the routes that are not the API's.
+	Pages []string
+
+	address    string
 	listener   net.Listener
 	http       *http.Server
 	accounts   *account.Service
@@ -87,15 +94,23 @@ func (s *Server) wire(ctx context.Context, config Config, log *slog.Logger) erro
 	if err != nil {
 		return err
 	}
-	s.accounts = account.New(s.Store, checks, secret)
+	if s.accounts, err = account.New(s.Store, checks, log, secret, config.Accounts); err != nil {
+		return err
+	}
 	s.discussion = discussion.New(s.Store, checks, log, discussion.Settings{
 		MaxCommentLength: config.MaxCommentLength, FixedBoards: config.FixedBoards, BodyCacheBytes: bodyBytes,
 	})
 	moderators := &moderation.Service{Store: s.Store, Screen: checks, Discussion: s.discussion, Log: log, ReportsToHold: config.ReportsToHold}
 	checker := &upkeep.Checker{Store: s.Store}
+	hub, mux := live.New(s.discussion, config.MaxListeners), http.NewServeMux()
+	s.address = cmp.Or(config.PublicURL, s.URL())
+	s.Pages = web.Mount(mux, web.Services{
+		Accounts: s.accounts, Discussion: s.discussion, Screen: checks, Moderation: moderators, Pages: pages, Log: log, Options: config.Site,
+		Proxies: config.TrustedProxy, PublicURL: config.PublicURL, Serves: slices.Contains(config.Roles, api.OtherRole),
+	})
 	s.http = &http.Server{
-		Handler: api.New(api.Services{
-			Accounts: s.accounts, Discussion: s.discussion, Screen: checks, Moderation: moderators, Checker: checker, Pages: pages, Log: log,
+		Handler: api.New(mux, api.Services{
+			Accounts: s.accounts, Discussion: s.discussion, Screen: checks, Moderation: moderators, Live: hub, Checker: checker, Pages: pages, Log: log,
 			Proxies: config.TrustedProxy, Roles: config.Roles, Ready: s.ready, Version: Version(),
 		}),
 		ReadHeaderTimeout: 10 * time.Second,
@@ -103,7 +118,9 @@ func (s *Server) wire(ctx context.Context, config Config, log *slog.Logger) erro
 		MaxHeaderBytes:    64 << 10,
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelError),
 	}
+	s.http.RegisterOnShutdown(hub.Close)
 
+	s.every(live.PollEvery, "look for changes on open pages", hub.Poll)
 	s.every(discussion.ViewInterval, "write view counts", s.discussion.FlushViews)
 	s.every(screen.RefreshEvery, "read the bans, policies and word lists", checks.Refresh)
 	if slices.Contains(config.Roles, "workers") {
@@ -171,6 +188,15 @@ func (s *Server) ready(ctx context.Context) error {
 
 // URL is where the server listens.
 func (s *Server) URL() string { return "http://" + s.listener.Addr().String() }
+
+// SetupLink returns the link that makes the first admin, or nothing once there is one.
+func (s *Server) SetupLink(ctx context.Context) (string, error) {
+	token, err := s.accounts.SetupToken(ctx)
+	if token == "" {
+		return "", err
+	}
+	return s.address + "/setup?token=" + token, err
+}
 
 // Serve answers requests until ctx ends. It then lets those in progress finish, and closes the site.
 func (s *Server) Serve(ctx context.Context) error {

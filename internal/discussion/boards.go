@@ -2,6 +2,8 @@ package discussion
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
 	"github.com/storey/storey/internal/forum"
 )
@@ -11,6 +13,8 @@ type Board struct {
 	Slug      string       `json:"slug" doc:"What a post's board field holds"`
 	Title     string       `json:"title"`
 	Policy    forum.Policy `json:"policy" enum:"publish,hold_first,hold_all"`
+	Guests    bool         `json:"guests" doc:"Guests may comment"`
+	Origins   []string     `json:"origins" doc:"Where its widget may be shown"`
 	CreatedAt forum.Time   `json:"created_at" format:"date-time"`
 }
 
@@ -28,6 +32,18 @@ func (s *Service) Boards(ctx context.Context, paging Paging) (page List[Board], 
 		page.Items[i] = Board(b)
 	}
 	return page, err
+}
+
+var errNoBoard = forum.Refuse(forum.NotFound, "board_not_found", "there is no such board")
+
+// Board returns one board.
+func (s *Service) Board(ctx context.Context, name string) (Board, error) {
+	slug, _ := forum.BoardSlug(name) // no board has a name that fails
+	board, exists, err := s.store.Board(ctx, slug)
+	if err == nil && !exists {
+		err = errNoBoard
+	}
+	return Board(board), err
 }
 
 // OpenBoard makes sure that a board exists for actor to post in.
@@ -55,8 +71,27 @@ func (s *Service) OpenBoard(ctx context.Context, actor forum.Actor, slug string)
 
 // BoardSettings are the parts of a board to replace. Nil keeps a part.
 type BoardSettings struct {
-	Title  *string       `json:"title,omitempty"`
-	Policy *forum.Policy `json:"policy,omitempty" enum:"publish,hold_first,hold_all" doc:"What is held for a moderator beyond what the checks hold: nothing, what newcomers write, or all"`
+	Title   *string       `json:"title,omitempty"`
+	Policy  *forum.Policy `json:"policy,omitempty" enum:"publish,hold_first,hold_all" doc:"What is held for a moderator beyond what the checks hold: nothing, what newcomers write, or all"`
+	Guests  *bool         `json:"guests,omitempty" doc:"Let people comment with only a name and a proof of work"`
+	Origins *[]string     `json:"origins,omitempty" doc:"Up to 20 origins of the one site that embeds this board, such as https://blog.example.com"`
+}
+
+func origins(addresses []string) ([]string, error) {
+	all := []string{}
+	for _, address := range addresses {
+		origin, err := forum.OriginOf(address)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(all, origin) {
+			all = append(all, origin)
+		}
+		if len(all) > forum.MaxOrigins {
+			return nil, forum.Refuse(forum.Invalid, "too_many_origins", "a board has at most %d origins", forum.MaxOrigins)
+		}
+	}
+	return all, nil
 }
 
 // SaveBoard creates a board or changes its settings, for an admin.
@@ -70,10 +105,13 @@ func (s *Service) SaveBoard(ctx context.Context, actor forum.Actor, name string,
 	}
 	board, exists, err := s.store.Board(ctx, slug)
 	if !exists {
-		board = forum.Board{Slug: slug, Title: slug, Policy: forum.PublishAll, CreatedAt: forum.Now()}
+		board = forum.Board{Slug: slug, Title: slug, Policy: forum.PublishAll, Origins: []string{}, CreatedAt: forum.Now()}
 	}
 	if in.Title != nil && err == nil {
 		board.Title, err = checkTitle(*in.Title)
+	}
+	if in.Origins != nil && err == nil {
+		board.Origins, err = origins(*in.Origins)
 	}
 	if err != nil {
 		return Board{}, err
@@ -81,6 +119,10 @@ func (s *Service) SaveBoard(ctx context.Context, actor forum.Actor, name string,
 	if in.Policy != nil {
 		board.Policy = *in.Policy
 	}
+	if in.Guests != nil {
+		board.Guests = *in.Guests
+	}
+	detail := fmt.Sprintf("%s: %s, guests %t, origins %s", slug, board.Policy, board.Guests, board.Origins)
 	defer s.screen.Changed(ctx)
-	return Board(board), s.store.SaveBoard(ctx, board, forum.Action{Moderator: actor.ID, Kind: "board.saved", Detail: slug + ": " + string(board.Policy)})
+	return Board(board), s.store.SaveBoard(ctx, board, forum.Action{Moderator: actor.ID, Kind: "board.saved", Detail: forum.Shorten(detail, forum.MaxReasonLength)})
 }

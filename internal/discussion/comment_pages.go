@@ -19,6 +19,7 @@ type Thread struct {
 type CommentPage struct {
 	List[Thread]
 	Pinned       []Comment `json:"pinned,omitempty" doc:"On the first page only. They also keep their places in the list"`
+	EventsCursor string    `json:"events_cursor" doc:"Gives the events route all that happens after this page"`
 	CommentCount int64     `json:"comment_count" doc:"The post's published comments, in the same snapshot as the page"`
 }
 
@@ -48,7 +49,7 @@ func (s *Service) Comments(ctx context.Context, viewer forum.Actor, post forum.I
 			}
 			return forum.Cursor{Path: c.Path}
 		})
-		page.CommentCount = snap.Post().CommentCount
+		page.CommentCount, page.EventsCursor = snap.Post().CommentCount, snap.Moment().Encode(post)
 		if page.Items, err = threads(snap, named, rows); err == nil && after.IsZero() {
 			page.Pinned, err = pinned(snap, named)
 		}

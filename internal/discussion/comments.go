@@ -27,18 +27,36 @@ var (
 
 // AddComment posts a comment. For a repeat of an earlier request it returns the first answer, and true.
 func (s *Service) AddComment(ctx context.Context, actor forum.Actor, in NewComment) (shown Comment, replayed bool, err error) {
-	text, err := markup.Markdown(in.Body, s.settings.MaxCommentLength)
+	t, err := s.submission(actor, in)
 	if err != nil {
 		return shown, false, err
 	}
-	receipt, err := forum.NewReceipt(actor.ID, in.IdempotencyKey, in.Parent.String(), in.Body)
+	verdict, unlessReplay, err := s.review(ctx, actor, in.Post, t)
 	if err != nil {
 		return shown, false, err
 	}
-	verdict, unlessReplay, err := s.review(ctx, actor, in.Post, screen.Submission{Post: in.Post, Text: text, Receipt: receipt})
-	if err != nil {
-		return shown, false, err
+	return s.addReviewed(ctx, actor, in, passed{verdict: verdict, receipt: t.Receipt, unlessReplay: unlessReplay})
+}
+
+func (s *Service) submission(actor forum.Actor, in NewComment) (t screen.Submission, err error) {
+	t.Post = in.Post
+	if t.Text, err = markup.Markdown(in.Body, s.settings.MaxCommentLength); err == nil {
+		t.Receipt, err = forum.NewReceipt(actor.ID, in.IdempotencyKey, in.Parent.String(), in.Body)
 	}
+	return t, err
+}
+
+// passed is a comment after its review.
+type passed struct {
+	verdict      screen.Verdict
+	receipt      forum.Receipt
+	unlessReplay error
+	// thread, when set, is the post to create if there is none.
+	thread *forum.Post
+}
+
+func (s *Service) addReviewed(ctx context.Context, actor forum.Actor, in NewComment, p passed) (shown Comment, replayed bool, err error) {
+	verdict, receipt := p.verdict, p.receipt
 	draft := forum.Comment{AuthorID: actor.ID, Guard: forum.GuardOf(actor.ID, in.Parent, in.Body)}
 	needs := store.Needs{Comment: in.Parent, Lineage: true, Receipt: receipt.Key, Guard: draft.Guard}
 	var added forum.Comment
@@ -53,7 +71,10 @@ func (s *Service) AddComment(ctx context.Context, actor forum.Actor, in NewComme
 			added = *first
 			return nil
 		}
-		if err := cmp.Or(unlessReplay, checkOpen(tx, actor)); err != nil {
+		if p.unlessReplay != nil {
+			return p.unlessReplay
+		}
+		if err := cmp.Or(openThread(tx, p.thread), checkOpen(tx, actor)); err != nil {
 			return err
 		}
 		parent, err := parentFor(tx, actor, in.Parent)

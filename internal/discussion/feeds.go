@@ -9,19 +9,22 @@ import (
 	"github.com/storey/storey/internal/store"
 )
 
-// FeedKeeper is the consumer that keeps the lists of posts. It copies the post as it is now, so an
-// event that comes twice changes nothing.
+// FeedKeeper is the consumer that keeps the lists of posts and the daily counts. It copies the post as it
+// is now, so an event that comes twice changes nothing.
 func FeedKeeper(db *store.Store) outbox.Consumer {
 	return outbox.Consumer{Name: forum.FeedConsumer, Handle: func(ctx context.Context, events []forum.Event) error {
 		if !slices.ContainsFunc(events, movesInFeeds) {
 			return nil
 		}
-		return db.SyncFeeds(ctx, events[0].Owner)
+		if err := db.SyncFeeds(ctx, events[0].Owner); err != nil {
+			return err
+		}
+		return db.CountDays(ctx, events)
 	}}
 }
 
 func movesInFeeds(e forum.Event) bool {
-	return e.Kind == forum.PostCreated || e.Kind == forum.PostMoved || e.To == forum.Published
+	return e.Kind == forum.PostCreated || e.Kind == forum.PostMoved || e.Shift() != 0
 }
 
 // listNow does the consumer's work at once, because the user would miss their post in the list.
@@ -53,7 +56,7 @@ func (s *Service) Posts(ctx context.Context, board string, sort forum.PostSort, 
 // OwnPosts lists the viewer's posts on one shelf, newest first.
 func (s *Service) OwnPosts(ctx context.Context, viewer forum.Actor, shelf forum.Status, paging Paging) (List[Summary], error) {
 	if !viewer.SignedIn() {
-		return List[Summary]{}, ErrSignIn
+		return List[Summary]{}, forum.ErrSignIn
 	}
 	return s.shelf(ctx, viewer, viewer.ID, shelf, forum.NewestPosts, paging)
 }

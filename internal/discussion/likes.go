@@ -64,7 +64,7 @@ type ViewerState struct {
 // ViewerState returns the viewer's likes of a post and of the named comments, and their held comments.
 func (s *Service) ViewerState(ctx context.Context, viewer forum.Actor, post forum.ID, comments []forum.ID) (state ViewerState, err error) {
 	if !viewer.SignedIn() {
-		return state, ErrSignIn
+		return state, forum.ErrSignIn
 	}
 	if len(comments) > MaxViewerComments {
 		return state, forum.Refuse(forum.Invalid, "too_many_ids", "comments names %d ids; the limit is %d", len(comments), MaxViewerComments)

@@ -29,7 +29,7 @@ type HistoryEntry struct {
 // With no comment, the record is the post's.
 func (s *Service) readRecord(ctx context.Context, viewer forum.Actor, post, comment forum.ID, fn func(*store.Snapshot, forum.Status) error) error {
 	if !viewer.SignedIn() {
-		return ErrSignIn
+		return forum.ErrSignIn
 	}
 	return s.store.ReadPost(ctx, post, func(snap *store.Snapshot) error {
 		p := snap.Post()

@@ -12,7 +12,7 @@ import (
 // unlessReplay instead: a replay gets its first answer, whatever the lists, limits and bans say now.
 func (s *Service) review(ctx context.Context, actor forum.Actor, owner forum.ID, t screen.Submission) (v screen.Verdict, unlessReplay, err error) {
 	if !actor.SignedIn() {
-		return v, nil, ErrSignIn
+		return v, nil, forum.ErrSignIn
 	}
 	v, refusal := s.screen.Review(ctx, actor, t)
 	if refusal == nil || t.Receipt.Key.IsZero() {

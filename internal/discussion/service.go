@@ -45,9 +45,6 @@ func New(db *store.Store, checks *screen.Screen, log *slog.Logger, settings Sett
 	})}
 }
 
-// ErrSignIn refuses an anonymous actor.
-var ErrSignIn = forum.Refuse(forum.Unauthenticated, "sign_in_required", "this needs a signed-in user: send Authorization: Bearer with a token")
-
 // source is the store's ReadPost or, where the view count does not matter, its ReadPostAnywhere.
 type source func(context.Context, forum.ID, func(*store.Snapshot) error) error
 
@@ -64,7 +61,7 @@ func (from source) read(ctx context.Context, viewer forum.Actor, id forum.ID, fn
 // write is WritePost for a signed-in actor.
 func (s *Service) write(ctx context.Context, actor forum.Actor, id forum.ID, needs store.Needs, fn func(*store.PostTx) error) error {
 	if !actor.SignedIn() {
-		return ErrSignIn
+		return forum.ErrSignIn
 	}
 	return s.store.WritePost(ctx, id, needs, fn)
 }

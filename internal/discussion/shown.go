@@ -9,9 +9,10 @@ import (
 
 // Author is a user as readers see them.
 type Author struct {
-	ID   forum.ID `json:"id"`
-	Name string   `json:"name" doc:"Plain text"`
-	URL  string   `json:"url,omitempty" doc:"The website that an imported author gave"`
+	ID    forum.ID `json:"id"`
+	Name  string   `json:"name" doc:"Plain text"`
+	URL   string   `json:"url,omitempty" doc:"The website that an imported author gave"`
+	Guest bool     `json:"guest,omitempty" doc:"The name is only what they typed"`
 }
 
 // Counters are a post's figures.
@@ -23,13 +24,14 @@ type Counters struct {
 
 // Summary is a post without its body.
 type Summary struct {
-	ID      forum.ID     `json:"id"`
-	Board   string       `json:"board"`
-	Title   string       `json:"title" doc:"Plain text; empty for an imported post that had none"`
-	Excerpt string       `json:"excerpt" doc:"Plain text, up to 500 characters"`
-	URL     string       `json:"url,omitempty" doc:"Where an imported post was published"`
-	Status  forum.Status `json:"status" enum:"draft,pending_review,published,locked,hidden,deleted"`
-	Author  *Author      `json:"author"`
+	ID       forum.ID     `json:"id"`
+	Board    string       `json:"board"`
+	Title    string       `json:"title" doc:"Plain text; empty for an imported post that had none"`
+	Excerpt  string       `json:"excerpt" doc:"Plain text, up to 500 characters"`
+	URL      string       `json:"url,omitempty" doc:"Where an imported or embedded post was published"`
+	Embedded bool         `json:"embedded,omitempty" doc:"It has no body, and holds the comments of the page at url"`
+	Status   forum.Status `json:"status" enum:"draft,pending_review,published,locked,hidden,deleted"`
+	Author   *Author      `json:"author"`
 	Counters
 	CreatedAt   forum.Time `json:"created_at" format:"date-time"`
 	PublishedAt forum.Time `json:"published_at,omitempty" format:"date-time"`
@@ -97,7 +99,7 @@ func countersOf(p *forum.Post) Counters {
 
 func (a Authors) summary(p *forum.Post, viewer forum.Actor) Summary {
 	shown := Summary{
-		ID: p.ID, Board: p.Board, Title: p.Title, Excerpt: p.Excerpt, URL: p.URL, Status: p.Mark.Status(p.Status, viewer), Author: a.Of(p.AuthorID),
+		ID: p.ID, Board: p.Board, Title: p.Title, Excerpt: p.Excerpt, URL: p.URL, Embedded: p.Embedded, Status: p.Mark.Status(p.Status, viewer), Author: a.Of(p.AuthorID),
 		Counters: countersOf(p), CreatedAt: p.CreatedAt, PublishedAt: p.PublishedAt, EditedAt: p.EditedAt, ActiveAt: p.ActiveAt,
 	}
 	if shown.Status != p.Status && p.PublishedAt == 0 {

@@ -53,5 +53,5 @@ func (a Actor) CheckFree() error {
 	if a.Ban.Reason != "" {
 		message += ": " + a.Ban.Reason
 	}
-	return Refuse(Forbidden, "banned", "%s", message)
+	return Refuse(Forbidden, "banned", "%s", message).Concerning(a.Ban.Reason)
 }

@@ -28,6 +28,8 @@ type Board struct {
 	Slug      string
 	Title     string
 	Policy    Policy
+	Guests    bool
+	Origins   []string // of the site that embeds it
 	CreatedAt Time
 }
 

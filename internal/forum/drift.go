@@ -8,13 +8,14 @@ const (
 	ListingFlag  = "listing"
 	FeedEntries  = "feed_entries" // how many of a post's feed entries are right
 	QueueEntry   = "queue_entry"  // whether the review queue is right about a post or comment
+	DayCount     = "day_count"    // a post's comments on one day, for the charts
 )
 
 // Drift is a stored figure that differs from a recount.
 type Drift struct {
 	Post    ID     `json:"post_id"`
 	Comment ID     `json:"comment_id,omitempty"`
-	Counter string `json:"counter" enum:"comment_count,like_count,reply_count,listing,feed_entries,queue_entry"`
+	Counter string `json:"counter" enum:"comment_count,like_count,reply_count,listing,feed_entries,queue_entry,day_count"`
 	Stored  int64  `json:"stored"`
 	True    int64  `json:"true"`
 }

@@ -23,11 +23,20 @@ const (
 	NeedsProof
 )
 
+// Status is the kind's HTTP status, for the API and the pages alike.
+func (k ErrorKind) Status() int {
+	return [...]int{
+		0: 500, Malformed: 400, Invalid: 422, Unauthenticated: 401, Forbidden: 403, NotFound: 404, Conflict: 409, Unavailable: 503, TooOften: 429, NeedsProof: 428,
+	}[k]
+}
+
 // Error is a refusal that may be shown to the caller. Code is stable across releases.
 type Error struct {
 	Kind    ErrorKind
 	Code    string
 	Message string
+	// About is the part of Message that no translation can supply, such as the words that were refused.
+	About string
 	// RetryAfter is how long a refusal of the kind TooOften will last.
 	RetryAfter time.Duration
 }
@@ -37,6 +46,12 @@ func (e *Error) Error() string { return e.Message }
 // Refuse builds an Error.
 func Refuse(kind ErrorKind, code, format string, args ...any) *Error {
 	return &Error{Kind: kind, Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// Concerning sets About.
+func (e *Error) Concerning(about string) *Error {
+	e.About = about
+	return e
 }
 
 // OnlyBy refuses an actor who is not among those that may do something.

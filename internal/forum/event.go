@@ -32,6 +32,7 @@ type Event struct {
 	Imported  bool      `json:"imported,omitempty"`
 	Moderated bool      `json:"moderated,omitempty"` // the actor did it as a moderator
 	Reason    string    `json:"reason,omitempty"`
+	Day       Day       `json:"day,omitempty"` // when a comment that was created or moved was written
 	At        Time      `json:"at"`
 }
 
@@ -40,3 +41,17 @@ const (
 	FeedConsumer   = "feeds"
 	ReviewConsumer = "review"
 )
+
+// Shift is what the event did to its post's count of comments.
+func (e *Event) Shift() int64 {
+	switch {
+	case e.Kind != CommentCreated && e.Kind != CommentMoved, e.From == e.To:
+		return 0
+	case e.To == Published:
+		return 1
+	case e.From == Published:
+		return -1
+	default:
+		return 0
+	}
+}

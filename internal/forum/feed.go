@@ -28,11 +28,16 @@ type FeedEntry struct {
 }
 
 // Shelf is the part of a feed that holds the post: its status, with locked counted as published.
+// The title of an embedded post came with its first comment, so it is listed only once a comment is public.
 func (p *Post) Shelf() Status {
-	if p.Public() {
+	switch {
+	case !p.Public():
+		return p.Status
+	case p.Embedded && p.CommentCount == 0:
+		return "empty"
+	default:
 		return Published
 	}
-	return p.Status
 }
 
 // FeedEntries returns what the feeds should hold for the post.

@@ -9,7 +9,8 @@ type Post struct {
 	AuthorID     ID
 	Title        string
 	Excerpt      string
-	URL          string // where an imported post was published
+	URL          string // where an imported or embedded post was published
+	Embedded     bool   // it only holds the comments of a page elsewhere
 	Status       Status
 	Mark         Mark
 	Pins         []ID // comments, in the order that they were pinned

@@ -85,7 +85,10 @@ type Case struct {
 // CaseOf returns the case of a post, or of its comment c, and whether there is one.
 func CaseOf(p *Post, c *Comment, reports int64) (Case, bool) {
 	found := Case{Post: p.ID, Subject: p.ID, Board: p.Board, Author: p.AuthorID, Cause: p.Mark, Reports: reports, Revision: p.Revision}
-	status := p.Shelf()
+	status := p.Status
+	if p.Public() {
+		status = Published
+	}
 	if c != nil {
 		found.Subject, found.Author, found.Cause, found.Revision, status = c.ID, c.AuthorID, c.Mark, c.Revision, c.Status
 	}
@@ -112,7 +115,7 @@ type Report struct {
 // Action is a line of the moderation log.
 type Action struct {
 	Moderator ID     `json:"-"`
-	Kind      string `json:"action" doc:"comment. or post. followed by the new status; comment.pinned, comment.unpinned, ban.created, ban.lifted, words.saved, words.deleted or board.saved"`
+	Kind      string `json:"action" doc:"comment. or post. followed by the new status; comment.pinned, comment.unpinned, ban.created, ban.lifted, words.saved, words.deleted, board.saved, role.set, key.created or key.revoked"`
 	Post      ID     `json:"post_id,omitempty"`
 	Comment   ID     `json:"comment_id,omitempty"`
 	User      ID     `json:"user_id,omitempty" doc:"Whom it concerns"`

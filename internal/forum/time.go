@@ -17,14 +17,29 @@ func TimeOf(t time.Time) Time { return Time(t.UnixMicro()) }
 // Add returns the time d later.
 func (t Time) Add(d time.Duration) Time { return t + Time(d.Microseconds()) }
 
+// Go converts t back.
+func (t Time) Go() time.Time { return time.UnixMicro(int64(t)).UTC() }
+
+// Day counts days since 1970 in UTC.
+type Day int64
+
+// DayLength is a day in the units of Time.
+const DayLength Time = 24 * 60 * 60 * 1e6
+
+// Day returns the day that t is in.
+func (t Time) Day() Day { return Day(t / DayLength) }
+
+// Start returns the day's first moment.
+func (d Day) Start() Time { return Time(d) * DayLength }
+
 func (t Time) milli() int64 { return int64(t) / 1000 }
 
-func (t Time) String() string { return time.UnixMicro(int64(t)).UTC().Format(timeLayout) }
+func (t Time) String() string { return t.Go().Format(timeLayout) }
 
 // MarshalText writes RFC 3339.
 func (t Time) MarshalText() ([]byte, error) {
 	// The standard layout has a fast formatter; only the fraction needs adding.
-	at := time.UnixMicro(int64(t)).UTC()
+	at := t.Go()
 	text := at.AppendFormat(make([]byte, 0, len(timeLayout)), time.RFC3339)
 	text[len(text)-1] = '.'
 	for unit := int(1e8); unit >= 1e3; unit /= 10 {

@@ -5,11 +5,12 @@ import (
 	"time"
 )
 
-// Role is what the host product says a user may do.
+// Role is what a user may do.
 type Role string
 
 // The roles. Each includes those before it.
 const (
+	RoleGuest     Role = "guest"
 	RoleUser      Role = "user"
 	RoleModerator Role = "moderator"
 	RoleAdmin     Role = "admin"
@@ -17,9 +18,10 @@ const (
 
 // User is an author as others see them.
 type User struct {
-	ID   ID
-	Name string
-	URL  string
+	ID    ID
+	Name  string
+	URL   string
+	Guest bool // the name is only what they typed
 }
 
 // Actor is who makes a request. The zero Actor is anonymous.
@@ -28,6 +30,10 @@ type Actor struct {
 	Role Role
 	Client
 	Ban *Ban // the one in force on them, if any
+	// SignIn is theirs when they signed in here.
+	SignIn ID
+	// Scopes bound what a credential is good for. Nil bounds nothing.
+	Scopes []Scope
 }
 
 // Client is where a request comes from.
@@ -74,4 +80,19 @@ func (a Actor) Toward(author ID) Party {
 		parties |= Admin
 	}
 	return parties
+}
+
+// ErrSignIn refuses an anonymous actor.
+var ErrSignIn = Refuse(Unauthenticated, "sign_in_required", "this needs a signed-in user: send Authorization: Bearer with a token")
+
+// CheckMember refuses a guest. Guests cost little to make, so all that they may do is comment.
+func (a Actor) CheckMember(what string) error {
+	switch {
+	case !a.SignedIn():
+		return ErrSignIn
+	case a.Guest:
+		return Refuse(Forbidden, "account_required", "a guest must sign in to %s", what)
+	default:
+		return nil
+	}
 }

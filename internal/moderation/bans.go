@@ -127,37 +127,3 @@ func (s *Service) Bans(ctx context.Context, actor forum.Actor, paging discussion
 	}
 	return page, s.Discussion.Name(ctx, named)
 }
-
-func (s *Service) user(ctx context.Context, id forum.ID) (*discussion.Author, error) {
-	users, err := s.Store.Users(ctx, []forum.ID{id})
-	user, found := users[id]
-	if err != nil || !found {
-		return nil, cmp.Or(err, error(forum.ErrNoUser))
-	}
-	return new(discussion.Author(user)), nil
-}
-
-// Dossier is what a moderator needs to know before banning a user.
-type Dossier struct {
-	discussion.Author
-	Sender *forum.Sender `json:"last_seen,omitempty" doc:"Where they last wrote from, within 30 days"`
-	Bans   []*forum.Ban  `json:"bans" doc:"Those in force on them or on that address"`
-}
-
-// Dossier describes a user.
-func (s *Service) Dossier(ctx context.Context, actor forum.Actor, id forum.ID) (Dossier, error) {
-	if err := moderators(actor, "look into a user"); err != nil {
-		return Dossier{}, err
-	}
-	user, err := s.user(ctx, id)
-	if err != nil {
-		return Dossier{}, err
-	}
-	sender, known, err := s.Store.Sender(ctx, id)
-	address, _ := netip.ParseAddr(sender.Address)
-	dossier := Dossier{Author: *user, Bans: append([]*forum.Ban{}, s.Screen.BansOf(id, address)...)}
-	if known {
-		dossier.Sender = &sender
-	}
-	return dossier, err
-}

@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"cmp"
 	"context"
 	"math/rand/v2"
 	"time"
@@ -43,7 +44,7 @@ func (s *Screen) count(ctx context.Context, actor forum.Actor, what string, budg
 
 // AdmitLike refuses a like or an unlike that is one too many. A banned user may still take a like back.
 func (s *Screen) AdmitLike(ctx context.Context, actor forum.Actor, liked bool) error {
-	if err := actor.CheckFree(); err != nil && liked {
+	if err := cmp.Or(actor.CheckMember("like something"), actor.CheckFree()); err != nil && liked {
 		return err
 	}
 	return s.count(ctx, actor, "likes", userBudget("likes", actor, s.options.Likes))
@@ -51,14 +52,19 @@ func (s *Screen) AdmitLike(ctx context.Context, actor forum.Actor, liked bool) e
 
 // AdmitReport does the same for a report.
 func (s *Screen) AdmitReport(ctx context.Context, actor forum.Actor) error {
-	if err := actor.CheckFree(); err != nil {
+	if err := cmp.Or(actor.CheckMember("report something"), actor.CheckFree()); err != nil {
 		return err
 	}
 	return s.count(ctx, actor, "reports", userBudget("reports", actor, s.options.Reports))
 }
 
-func (s *Screen) admitCheck(ctx context.Context, actor forum.Actor) error {
-	return s.count(ctx, actor, "texts checked or refused", userBudget("checks", actor, s.options.Checks))
+// AdmitCheck does the same for a preview, or for anything that shows what the word lists hold.
+func (s *Screen) AdmitCheck(ctx context.Context, actor forum.Actor) error {
+	budget := userBudget
+	if !actor.SignedIn() {
+		budget = addressBudget
+	}
+	return s.count(ctx, actor, "texts checked or refused", budget("checks", actor, s.options.Checks))
 }
 
 func (s *Screen) admitText(ctx context.Context, actor forum.Actor, t Submission, thing uint64) (refund func(), err error) {
@@ -85,7 +91,7 @@ func (s *Screen) strike(ctx context.Context, actor forum.Actor, refusal error) e
 	if s.limits(actor) {
 		s.parts.Limiter.Note(ctx, "strikes:"+actor.ID.String(), strikes, rand.Uint64(), "")
 	}
-	if err := s.admitCheck(ctx, actor); err != nil {
+	if err := s.AdmitCheck(ctx, actor); err != nil {
 		return err
 	}
 	return refusal

@@ -45,6 +45,9 @@ type Limits struct {
 	Reports   limit.Windows `default:"10/1m,60/1h" help:"A user's reports."`
 	Checks    limit.Windows `default:"60/1m" help:"A user's text checks and refused texts."`
 	Challenge limit.Windows `default:"120/1m" help:"Challenges for one address."`
+	SignUps   limit.Windows `default:"10/1m,100/1h" help:"New accounts and guests from one address."`
+	SignIns   limit.Windows `default:"30/1m,300/1h" help:"Wrong passwords from one address."`
+	Passwords limit.Windows `default:"5/1m,20/1h" help:"Wrong passwords for one user from one address."`
 }
 
 // Rule acts on a text from some count on. The zero Rule is off.

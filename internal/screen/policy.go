@@ -2,21 +2,67 @@ package screen
 
 import (
 	"context"
+	"slices"
 
 	"github.com/storey/storey/internal/forum"
 )
 
-func (s *Screen) loadPolicies(ctx context.Context) error {
-	boards, err := s.parts.Store.ReviewedBoards(ctx)
+// boardIndex holds the boards whose settings are not a new one's.
+type boardIndex struct {
+	bySlug  map[string]forum.Board
+	origins map[string]bool
+	holding bool // some board's policy holds something
+	guests  bool // some board takes them
+}
+
+func (s *Screen) loadBoards(ctx context.Context) error {
+	boards, err := s.parts.Store.ConfiguredBoards(ctx)
 	if err != nil {
 		return err
 	}
-	policies := make(map[string]forum.Policy, len(boards))
+	index := &boardIndex{bySlug: map[string]forum.Board{}, origins: map[string]bool{}}
 	for _, board := range boards {
-		policies[board.Slug] = board.Policy
+		index.bySlug[board.Slug], index.holding = board, index.holding || board.Policy != forum.PublishAll
+		index.guests = index.guests || board.Guests
+		for _, origin := range board.Origins {
+			index.origins[origin] = true
+		}
 	}
-	s.policies.Store(&policies)
+	s.configured.Store(index)
 	return nil
+}
+
+// TakesGuests reports whether guests may comment on a board.
+func (s *Screen) TakesGuests(board string) bool { return s.configured.Load().bySlug[board].Guests }
+
+// AnyTakesGuests reports whether they may on some board.
+func (s *Screen) AnyTakesGuests() bool { return s.configured.Load().guests }
+
+// KnowsOrigin reports whether any board lists an origin.
+func (s *Screen) KnowsOrigin(origin string) bool { return s.configured.Load().origins[origin] }
+
+// CheckOrigin refuses an origin that the board does not list.
+func (s *Screen) CheckOrigin(board, origin string) error {
+	if slices.Contains(s.configured.Load().bySlug[board].Origins, origin) {
+		return nil
+	}
+	return forum.Refuse(forum.Forbidden, "origin_not_allowed",
+		"%.300s is not among the allowed origins of the board %q; an admin can add it in the console, under Boards", origin, board).Concerning(origin)
+}
+
+var errNoGuests = forum.Refuse(forum.Forbidden, "guests_not_allowed", "this board takes no comments from guests; sign in")
+
+func (s *Screen) checkGuest(ctx context.Context, actor forum.Actor, t Submission) error {
+	if !actor.Guest {
+		return nil
+	} else if t.IsPost {
+		return actor.CheckMember("write a post")
+	}
+	board, err := s.boardOf(ctx, t)
+	if err == nil && !s.TakesGuests(board) {
+		return errNoGuests
+	}
+	return err
 }
 
 // boardOf may keep a post's board for good, since it never changes.
@@ -36,12 +82,12 @@ func (s *Screen) boardOf(ctx context.Context, t Submission) (string, error) {
 
 // heldByPolicy returns why the board holds the text, if it does.
 func (s *Screen) heldByPolicy(ctx context.Context, actor forum.Actor, t Submission) (reason string, err error) {
-	policies := *s.policies.Load()
-	if len(policies) == 0 {
+	boards := s.configured.Load()
+	if !boards.holding {
 		return "", nil
 	}
 	board, err := s.boardOf(ctx, t)
-	switch policies[board] {
+	switch boards.bySlug[board].Policy {
 	case forum.HoldAll:
 		return "this board holds everything for a moderator", nil
 	case forum.HoldFirst:

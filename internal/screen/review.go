@@ -58,7 +58,7 @@ func (s *Screen) Review(ctx context.Context, actor forum.Actor, t Submission) (v
 	if v.Title, v.Text, matches, err = s.sift(t); err != nil {
 		return v, err
 	}
-	if err := actor.CheckFree(); err != nil {
+	if err := cmp.Or(actor.CheckFree(), s.checkGuest(ctx, actor, t)); err != nil {
 		return v, err
 	}
 	if terms := termsFor(words.Block, matches); terms != "" {
@@ -68,7 +68,7 @@ func (s *Screen) Review(ctx context.Context, actor forum.Actor, t Submission) (v
 	if v.refund, err = s.admitText(ctx, actor, t, thing); err != nil {
 		return v, err
 	}
-	if s.suspects(ctx, actor) {
+	if actor.Guest || s.suspects(ctx, actor) {
 		if err := s.Prove(ctx, actor); err != nil {
 			v.refund()
 			return v, err

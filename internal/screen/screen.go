@@ -39,9 +39,9 @@ type Screen struct {
 	boards  *otter.Cache[forum.ID, string] // of posts
 	senders *otter.Cache[forum.ID, forum.Sender]
 
-	filter   atomic.Pointer[words.Filter]
-	bans     atomic.Pointer[banIndex]
-	policies atomic.Pointer[map[string]forum.Policy]
+	filter     atomic.Pointer[words.Filter]
+	bans       atomic.Pointer[banIndex]
+	configured atomic.Pointer[boardIndex]
 
 	refreshing sync.Mutex
 	versions   map[string]int64
@@ -79,7 +79,7 @@ func (s *Screen) Refresh(ctx context.Context) error {
 	for _, kind := range []struct {
 		name string
 		load func(context.Context) error
-	}{{store.BanSettings, s.loadBans}, {store.BoardSettings, s.loadPolicies}, {store.WordSettings, s.loadWords}} {
+	}{{store.BanSettings, s.loadBans}, {store.BoardSettings, s.loadBoards}, {store.WordSettings, s.loadWords}} {
 		if version, known := loaded[kind.name]; !known || version != versions[kind.name] {
 			if err := kind.load(ctx); err != nil {
 				return err

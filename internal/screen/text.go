@@ -38,7 +38,7 @@ func termsFor(action words.Action, matches []words.Match) string {
 }
 
 func blockedWords(what, terms string) error {
-	return forum.Refuse(forum.Invalid, "blocked_words", "%s contains words that this site does not allow: %s", what, terms)
+	return forum.Refuse(forum.Invalid, "blocked_words", "%s contains words that this site does not allow: %s", what, terms).Concerning(terms)
 }
 
 // CheckName refuses a name that a user chooses here if it has any listed word, since a name cannot be held.
@@ -86,7 +86,7 @@ func (s *Screen) CheckText(ctx context.Context, actor forum.Actor, text string) 
 	if err := forum.CheckLength("text", text, forum.MaxPostLength); err != nil {
 		return TextCheck{}, err
 	}
-	if err := s.admitCheck(ctx, actor); err != nil {
+	if err := s.AdmitCheck(ctx, actor); err != nil {
 		return TextCheck{}, err
 	}
 	matches := s.filter.Load().FindInMarkdown(text)
@@ -99,4 +99,10 @@ func (s *Screen) CheckText(ctx context.Context, actor forum.Actor, text string) 
 		check.Matches = append(check.Matches, found)
 	}
 	return check, nil
+}
+
+// Masked returns a text as it would be shown.
+func (s *Screen) Masked(text forum.Text) (forum.Text, error) {
+	_, text, _, err := s.sift(Submission{Text: text})
+	return text, err
 }

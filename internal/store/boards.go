@@ -3,14 +3,18 @@ package store
 import (
 	"context"
 	"database/sql"
+	"strings"
 
 	"github.com/storey/storey/internal/forum"
 )
 
-const selectBoards = `SELECT slug, title, policy, created_at FROM boards WHERE site = ?`
+const selectBoards = `SELECT slug, title, policy, guests, origins, created_at FROM boards WHERE site = ?`
 
 func scanBoard(rows *sql.Rows, b *forum.Board) error {
-	return rows.Scan(&b.Slug, &b.Title, &b.Policy, &b.CreatedAt)
+	var origins string
+	err := rows.Scan(&b.Slug, &b.Title, &b.Policy, &b.Guests, &origins, &b.CreatedAt)
+	b.Origins = strings.Fields(origins)
+	return err
 }
 
 // Boards returns the boards whose slugs sort after the given one.
@@ -29,23 +33,27 @@ func (s *Store) CountBoards(ctx context.Context) (int64, error) {
 	return count, err
 }
 
-// ReviewedBoards returns the boards whose policy holds something.
-func (s *Store) ReviewedBoards(ctx context.Context) ([]forum.Board, error) {
-	return listAll(s.reader(ctx), scanBoard, func(b forum.Board) string { return b.Slug }, "", selectBoards+` AND policy <> 'publish' AND slug > ? ORDER BY slug`, site)
+// ConfiguredBoards returns the boards that differ from a new one in more than their titles.
+func (s *Store) ConfiguredBoards(ctx context.Context) ([]forum.Board, error) {
+	return listAll(s.reader(ctx), scanBoard, func(b forum.Board) string { return b.Slug }, "",
+		selectBoards+` AND (policy <> 'publish' OR guests = 1 OR origins <> '') AND slug > ? ORDER BY slug`, site)
 }
 
-const intoBoards = ` INTO boards (site, slug, title, policy, created_at) VALUES (?, ?, ?, ?, ?) `
+const intoBoards = ` INTO boards (site, slug, title, policy, guests, origins, created_at) VALUES (?, ?, ?, ?, ?, ?, ?) `
 
 // OpenBoard creates a board named after its slug, unless it exists.
 func (s *Store) OpenBoard(ctx context.Context, slug string) error {
 	return s.write(ctx, site, func(db *session) error {
-		return db.exec(db.insertIgnore+intoBoards, site, slug, slug, string(forum.PublishAll), forum.Now())
+		return db.exec(db.insertIgnore+intoBoards, site, slug, slug, string(forum.PublishAll), false, "", forum.Now())
 	})
 }
 
 // SaveBoard creates a board or changes its settings.
 func (s *Store) SaveBoard(ctx context.Context, b forum.Board, action forum.Action) error {
+	policy, origins := string(b.Policy), strings.Join(b.Origins, " ")
+	defer s.changed(Change{Retracts: true})
 	return s.changeSetting(ctx, BoardSettings, action, func(db *session) error {
-		return db.exec(`INSERT`+intoBoards+db.onConflict+` title = ?, policy = ?`, site, b.Slug, b.Title, string(b.Policy), b.CreatedAt, b.Title, string(b.Policy))
+		return db.exec(`INSERT`+intoBoards+db.onConflict+` title = ?, policy = ?, guests = ?, origins = ?`,
+			site, b.Slug, b.Title, policy, b.Guests, origins, b.CreatedAt, b.Title, policy, b.Guests, origins)
 	})
 }

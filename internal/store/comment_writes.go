@@ -67,6 +67,9 @@ func (tx *PostTx) EditComment(c *forum.Comment, text forum.Text) error {
 	c.Revision++
 	c.EditedAt, c.Mark, tx.retracts = tx.now, c.Mark.Edited(), true
 	tx.emit(forum.Event{Kind: forum.CommentEdited, Subject: c.ID, Actor: c.AuthorID})
+	if c.Status == forum.Published {
+		tx.noteChange(c, forum.Reworded)
+	}
 	return nil
 }
 
@@ -117,7 +120,13 @@ func (tx *PostTx) moveComment(kind forum.EventKind, c *forum.Comment, move forum
 		tx.setGuard(c, forum.Digest{})
 		tx.unpin(c.ID)
 	}
-	return tx.finish(move, kind, c.ID, c.AuthorID, from)
+	err := tx.finish(move, forum.Event{Kind: kind, Subject: c.ID, Author: c.AuthorID, From: from, Day: c.CreatedAt.Day()})
+	if shift < 0 {
+		tx.noteChange(c, forum.Vanished)
+	} else if shift > 0 && kind == forum.CommentMoved {
+		tx.noteChange(c, forum.Appeared)
+	}
+	return err
 }
 
 func (tx *PostTx) guardTaken(guard forum.Digest) (bool, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/binary"
+	"math/rand/v2"
 
 	"github.com/storey/storey/internal/forum"
 )
@@ -13,6 +14,22 @@ const actionColumns = `created_at, owner_id, seq, moderator_id, kind, post_id, c
 func logAction(db *session, a forum.Action) error {
 	return db.exec(db.insertIgnore+` INTO moderation_log (site, `+actionColumns+`) VALUES (`+marks(10)+`)`,
 		site, a.CreatedAt, a.Owner, a.Seq, a.Moderator, a.Kind, a.Post, a.Comment, a.User, a.Detail)
+}
+
+// writeLogged commits a change to the site's own tables together with its line in the moderation log.
+func (s *Store) writeLogged(ctx context.Context, action forum.Action, change func(*session) error) error {
+	action.CreatedAt, action.Owner, action.Seq = forum.Now(), site, rand.Int64()
+	return s.write(ctx, site, func(db *session) error {
+		if err := change(db); err != nil {
+			return err
+		}
+		return logAction(db, action)
+	})
+}
+
+// LogAction adds a line for something that changed another owner and left no event.
+func (s *Store) LogAction(ctx context.Context, action forum.Action) error {
+	return s.writeLogged(ctx, action, func(*session) error { return nil })
 }
 
 // LogActions adds those of the actions that the moderation log lacks.

@@ -19,7 +19,7 @@ var mysqlDialect = dialect{
 	beginRead:    "BEGIN",
 	beginWrite:   "BEGIN",
 	forUpdate:    " FOR UPDATE",
-	pinTables:    pin("comments", "likes", "status_log", "post_bodies", "deliveries", "reports"),
+	pinTables:    pin("comments", "likes", "status_log", "post_bodies", "deliveries", "reports", "comment_changes"),
 	insertIgnore: "INSERT IGNORE",
 	onConflict:   "ON DUPLICATE KEY UPDATE",
 	byKey:        "FORCE INDEX (`PRIMARY`)",

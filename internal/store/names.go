@@ -40,17 +40,7 @@ func (s *Store) ReserveNames(ctx context.Context, names ...forum.Digest) (map[fo
 		if targets[i], err = s.NewID(); err != nil {
 			return nil, err
 		}
-		jobs[i] = &job{owner: name.Owner(), plain: func(db *session) error {
-			added, err := db.affect(db.insertIgnore+` INTO names (owner_id, digest, target_id) VALUES (?, ?, ?)`, name.Owner(), name, targets[i])
-			if err != nil || added > 0 {
-				return err
-			}
-			winner, found, err := one(db, scanID, `SELECT target_id FROM names WHERE owner_id = ? AND digest = ?`, name.Owner(), name)
-			if found {
-				targets[i] = winner
-			}
-			return err
-		}}
+		jobs[i] = claim(name, &targets[i])
 	}
 	if err := s.submitPaced(ctx, jobs); err != nil {
 		return nil, err
@@ -59,4 +49,31 @@ func (s *Store) ReserveNames(ctx context.Context, names ...forum.Digest) (map[fo
 		ids[name] = targets[i]
 	}
 	return ids, nil
+}
+
+// ClaimName reserves a name for something that has its id already, and returns the id that the name stands for.
+func (s *Store) ClaimName(ctx context.Context, name forum.Digest, target forum.ID) (forum.ID, error) {
+	err := s.submit(ctx, claim(name, &target))
+	return target, err
+}
+
+// LookUpName returns the id that a name stands for, or zero.
+func (s *Store) LookUpName(ctx context.Context, name forum.Digest) (forum.ID, error) {
+	ids, err := s.LookUpNames(ctx, []forum.Digest{name})
+	return ids[name], err
+}
+
+// claim replaces the target with the earlier one, if there is one.
+func claim(name forum.Digest, target *forum.ID) *job {
+	return &job{owner: name.Owner(), plain: func(db *session) error {
+		added, err := db.affect(db.insertIgnore+` INTO names (owner_id, digest, target_id) VALUES (?, ?, ?)`, name.Owner(), name, *target)
+		if err != nil || added > 0 {
+			return err
+		}
+		winner, found, err := one(db, scanID, `SELECT target_id FROM names WHERE owner_id = ? AND digest = ?`, name.Owner(), name)
+		if found {
+			*target = winner
+		}
+		return err
+	}}
 }

@@ -64,7 +64,7 @@ func (tx *PostTx) movePost(kind forum.EventKind, move forum.Move, at forum.Time)
 	if post.Public() && post.PublishedAt == 0 {
 		post.PublishedAt, post.ActiveAt = at, max(post.ActiveAt, at)
 	}
-	return tx.finish(move, kind, tx.id, post.AuthorID, from)
+	return tx.finish(move, forum.Event{Kind: kind, Subject: tx.id, Author: post.AuthorID, From: from})
 }
 
 func (tx *PostTx) flushPost() error {

@@ -25,6 +25,7 @@ type PostTx struct {
 	newReceipts  []*forum.Receipt
 	log          []forum.LogEntry
 	events       []forum.Event
+	shown        [][]any // rows of comment_changes
 	changes      int
 	retracts     bool
 }
@@ -132,7 +133,7 @@ func (tx *PostTx) flush() error {
 	if tx.retracts {
 		tx.post.retractedVersion = tx.post.Version
 	}
-	for _, write := range []func() error{tx.flushPost, tx.flushComments, tx.flushLog, tx.flushReceipts, tx.flushEvents} {
+	for _, write := range []func() error{tx.flushPost, tx.flushComments, tx.flushLog, tx.flushChanges, tx.flushReceipts, tx.flushEvents} {
 		if err := write(); err != nil {
 			return err
 		}

@@ -13,13 +13,16 @@ import (
 type Recount struct {
 	Comments int64
 	Drift    []forum.Drift
-	post     forum.ID
-	repairs  int64
+	// Days are the published comments by the day that they were written.
+	Days    Days
+	post    forum.ID
+	repairs int64
 }
 
 // tally is a comment's stored figures beside the counted ones.
 type tally struct {
 	id, parent                 forum.ID
+	createdAt                  forum.Time
 	published                  bool
 	listing                    forum.Listing
 	storedLikes, storedReplies int64
@@ -39,11 +42,13 @@ func (snap *Snapshot) Recount() (Recount, error) {
 		return nil
 	}
 	var published, postLikes int64
+	days := Days{Seq: snap.row.lastEvent, Comments: map[forum.Day]int64{}}
 	for _, t := range tallies {
 		if !t.published {
 			continue
 		}
 		published++
+		days.Comments[t.createdAt.Day()]++
 		for above, depth := find(t.parent), 0; above != nil && depth < forum.MaxDepth; above, depth = find(above.parent), depth+1 {
 			above.replies++
 		}
@@ -56,7 +61,7 @@ func (snap *Snapshot) Recount() (Recount, error) {
 		}
 	})
 
-	result := Recount{Comments: int64(len(tallies)), post: snap.row.ID, repairs: snap.row.repairs}
+	result := Recount{Comments: int64(len(tallies)), Days: days, post: snap.row.ID, repairs: snap.row.repairs}
 	compare := func(comment forum.ID, counter string, stored, counted int64) {
 		if stored != counted {
 			result.Drift = append(result.Drift, forum.Drift{Post: snap.row.ID, Comment: comment, Counter: counter, Stored: stored, True: counted})
@@ -81,11 +86,11 @@ func (snap *Snapshot) tallies() ([]tally, error) {
 	var all []tally
 	var last forum.Path
 	scan := func(rows *sql.Rows, t *tally) error {
-		return rows.Scan((*int64)(&t.id), (*int64)(&t.parent), &t.published, (*int64)(&t.listing), &t.storedLikes, &t.storedReplies, (*string)(&last))
+		return rows.Scan((*int64)(&t.id), (*int64)(&t.parent), (*int64)(&t.createdAt), &t.published, (*int64)(&t.listing), &t.storedLikes, &t.storedReplies, (*string)(&last))
 	}
 	for listing := forum.Listing(-1 << 63); ; listing = all[len(all)-1].listing {
 		past, values := snap.db.past("listing", "path", ">", int64(listing), last)
-		batch, err := list(snap.db, scan, `SELECT id, parent_id, status = 'published', listing, like_count, reply_count, path FROM comments `+
+		batch, err := list(snap.db, scan, `SELECT id, parent_id, created_at, status = 'published', listing, like_count, reply_count, path FROM comments `+
 			snap.db.using("comments_order")+` WHERE post_id = ? AND `+past+` ORDER BY listing, path`+limitTo(maxRows),
 			append([]any{snap.row.ID}, values...)...)
 		if all = append(all, batch...); err != nil || len(batch) < maxRows {

@@ -25,15 +25,17 @@ func (s *Store) Sender(ctx context.Context, user forum.ID) (forum.Sender, bool, 
 
 // ExpireSenders deletes some of the addresses last seen before a time, and returns how many.
 func (s *Store) ExpireSenders(ctx context.Context, before forum.Time) (int, error) {
-	users, err := list(s.reader(ctx), scanID, selectOldSenders+limitTo(500), before)
+	return s.expireOfUsers(ctx, selectOldSenders, `DELETE FROM senders WHERE user_id = ? AND seen_at < ?`, before)
+}
+
+func (s *Store) expireOfUsers(ctx context.Context, find, remove string, before forum.Time) (int, error) {
+	users, err := list(s.reader(ctx), scanID, find+limitTo(500), before)
 	if err != nil {
 		return 0, err
 	}
 	jobs := make([]*job, len(users))
 	for i, user := range users {
-		jobs[i] = &job{owner: user, plain: func(db *session) error {
-			return db.exec(`DELETE FROM senders WHERE user_id = ? AND seen_at < ?`, user, before)
-		}}
+		jobs[i] = &job{owner: user, plain: func(db *session) error { return db.exec(remove, user, before) }}
 	}
 	return len(users), s.submitPaced(ctx, jobs)
 }

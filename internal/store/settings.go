@@ -30,15 +30,11 @@ func (s *Store) SettingVersions(ctx context.Context) (map[string]int64, error) {
 // changeSetting commits a change together with its new version and its line in the moderation log.
 func (s *Store) changeSetting(ctx context.Context, kind string, action forum.Action, change func(*session) error) error {
 	version := rand.Int64()
-	action.CreatedAt, action.Owner, action.Seq = forum.Now(), site, version
-	return s.write(ctx, site, func(db *session) error {
+	return s.writeLogged(ctx, action, func(db *session) error {
 		err := db.exec(`INSERT INTO setting_versions (site, name, version) VALUES (?, ?, ?) `+db.onConflict+` version = ?`, site, kind, version, version)
 		if err != nil {
 			return err
 		}
-		if err := change(db); err != nil {
-			return err
-		}
-		return logAction(db, action)
+		return change(db)
 	})
 }

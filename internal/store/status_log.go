@@ -25,8 +25,9 @@ func (tx *PostTx) begin(move forum.Move, subject forum.ID, from forum.Status, ma
 }
 
 // finish emits the event of a move and logs it under the event's number. A moderator's move answers the reports so far.
-func (tx *PostTx) finish(move forum.Move, kind forum.EventKind, subject, author forum.ID, from forum.Status) error {
-	event := forum.Event{Kind: kind, Subject: subject, Actor: move.Operator, Author: author, From: from, To: move.To, Imported: move.By == forum.Importer}
+func (tx *PostTx) finish(move forum.Move, event forum.Event) error {
+	event.Actor, event.To, event.Imported = move.Operator, move.To, move.By == forum.Importer
+	kind, subject, from := event.Kind, event.Subject, event.From
 	moved := kind == forum.PostMoved || kind == forum.CommentMoved
 	if event.Moderated = moved && move.By&forum.Moderator != 0 && move.To != forum.UserDeleted && move.To != forum.Draft; event.Moderated {
 		event.Reason = move.Reason

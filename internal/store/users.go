@@ -8,11 +8,30 @@ import (
 	"github.com/storey/storey/internal/forum"
 )
 
+const selectUsers = `SELECT id, name, url, guest FROM users`
+
+func scanUser(rows *sql.Rows, u *forum.User) error {
+	return rows.Scan((*int64)(&u.ID), &u.Name, &u.URL, &u.Guest)
+}
+
+// FindUsers returns the users that came before one, newest first: all, or those with the given name.
+func (s *Store) FindUsers(ctx context.Context, name string, before forum.ID, limit int) ([]forum.User, error) {
+	query, args := selectAnyUsers, []any{before}
+	if name != "" {
+		query, args = query+` AND name_key = ?`, append(args, forum.NameKey(name))
+	}
+	return list(s.reader(ctx), scanUser, query+` ORDER BY id DESC`+limitTo(limit), args...)
+}
+
+func saveUser(db *session, u forum.User) error {
+	key := forum.NameKey(u.Name)
+	return db.exec(`INSERT INTO users (id, name, url, guest, name_key, created_at) VALUES (?, ?, ?, ?, ?, ?) `+db.onConflict+` name = ?, name_key = ?`,
+		u.ID, u.Name, u.URL, u.Guest, key, forum.Now(), u.Name, key)
+}
+
 // Users returns those of the users that exist.
 func (s *Store) Users(ctx context.Context, ids []forum.ID) (map[forum.ID]forum.User, error) {
-	found, err := listIn(s.reader(ctx), func(rows *sql.Rows, u *forum.User) error {
-		return rows.Scan((*int64)(&u.ID), &u.Name, &u.URL)
-	}, slices.Compact(slices.Sorted(slices.Values(ids))), `SELECT id, name, url FROM users WHERE id IN`)
+	found, err := listIn(s.reader(ctx), scanUser, slices.Compact(slices.Sorted(slices.Values(ids))), selectUsers+` WHERE id IN`)
 	users := make(map[forum.ID]forum.User, len(found))
 	for _, u := range found {
 		users[u.ID] = u
@@ -35,10 +54,7 @@ func (s *Store) SaveUsers(ctx context.Context, users ...forum.User) error {
 		if old, exists := stored[u.ID]; exists && old.Name == u.Name {
 			continue
 		}
-		jobs = append(jobs, &job{owner: u.ID, plain: func(db *session) error {
-			return db.exec(`INSERT INTO users (id, name, url, created_at) VALUES (?, ?, ?, ?) `+db.onConflict+` name = ?`,
-				u.ID, u.Name, u.URL, forum.Now(), u.Name)
-		}})
+		jobs = append(jobs, &job{owner: u.ID, plain: func(db *session) error { return saveUser(db, u) }})
 	}
 	return s.submitPaced(ctx, jobs)
 }

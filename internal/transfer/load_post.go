@@ -111,12 +111,14 @@ func (l *loader) writePost(ctx context.Context, it *item) (id forum.ID, v verdic
 	post := forum.Post{
 		Board: l.Board, AuthorID: it.author, Title: it.Title, Excerpt: markup.Excerpt(it.text.HTML), URL: it.URL, CreatedAt: it.CreatedAt,
 	}
+	board := l.Board
 	err = l.store.WritePost(ctx, ids[it.Origin], store.Needs{}, func(tx *store.PostTx) error {
 		existing, err := tx.Post()
 		if v = add; errors.Is(err, forum.ErrNoPost) {
 			_, err = tx.CreatePost(post, it.text, importMove(it.Status))
 			return err
 		}
+		board = existing.Board
 		if v, err = judgePost(tx, existing, it); v != update {
 			return err
 		}
@@ -125,7 +127,23 @@ func (l *loader) writePost(ctx context.Context, it *item) (id forum.ID, v verdic
 		}
 		return tx.MovePost(importMove(it.Status), it.CreatedAt)
 	})
-	return ids[it.Origin], v, err
+	if err != nil {
+		return 0, v, err
+	}
+	return ids[it.Origin], v, l.attach(ctx, board, ids[it.Origin], it)
+}
+
+// attach makes the widget find the post on the page that it came from.
+func (l *loader) attach(ctx context.Context, board string, post forum.ID, it *item) error {
+	name, err := forum.Page{URL: it.URL}.Name(board)
+	if forum.KindOf(err) != 0 || it.Status == forum.Draft {
+		return nil // it had no page
+	}
+	holder, err := l.store.ClaimName(ctx, name, post)
+	if err == nil && holder != post {
+		l.tell(0, func(r *Report) { r.note(notePageTaken, it.Where) })
+	}
+	return err
 }
 
 func judgePost(have stored, existing *forum.Post, it *item) (verdict, error) {

@@ -41,6 +41,7 @@ const (
 	noteUndatedPost = "post without a date, so dated now"
 	noteOrphan      = "reply whose parent is missing, so now top-level"
 	noteTooDeep     = "reply nested too deeply, so placed at the greatest depth"
+	notePageTaken   = "its page has another thread on this board already, which the widget goes on showing"
 	noteOtherPost   = "same site and id as an earlier post but another date, text and comments, so kept apart from it"
 )
 

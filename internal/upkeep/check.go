@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -61,16 +62,25 @@ func pause(ctx context.Context, d time.Duration) {
 
 // findings are what is wrong with one post.
 type findings struct {
+	post    forum.ID
 	recount store.Recount
 	feeds   []forum.Drift
+	days    map[forum.Day]int64 // what is stored for those that are wrong
 	queue   []forum.Drift
 	parked  []store.Delivery
+}
+
+func (f *findings) dayDrifts() (drifts []forum.Drift) {
+	for _, day := range slices.Sorted(maps.Keys(f.days)) {
+		drifts = append(drifts, forum.Drift{Post: f.post, Counter: forum.DayCount, Stored: f.days[day], True: f.recount.Days.Comments[day]})
+	}
+	return drifts
 }
 
 func (f *findings) addTo(run *forum.CheckRun, options Options) {
 	run.Posts++
 	run.Comments += f.recount.Comments
-	for _, drift := range slices.Concat(f.recount.Drift, f.feeds, f.queue) {
+	for _, drift := range slices.Concat(f.recount.Drift, f.feeds, f.dayDrifts(), f.queue) {
 		if run.Drifted++; run.Drifted <= maxExamples {
 			run.Examples = append(run.Examples, drift)
 		}
@@ -115,6 +125,7 @@ func (c *Checker) inspect(ctx context.Context, id forum.ID) (found findings, err
 	if err != nil {
 		return found, err
 	}
+	found.post = id
 	lags := map[string]bool{}
 	for _, d := range behind {
 		if lags[d.Consumer] = !d.Parked; d.Parked {
@@ -122,7 +133,9 @@ func (c *Checker) inspect(ctx context.Context, id forum.ID) (found findings, err
 		}
 	}
 	if !lags[forum.FeedConsumer] {
-		found.feeds, err = c.inspectFeeds(ctx, &post)
+		if found.feeds, err = c.inspectFeeds(ctx, &post); err == nil {
+			found.days, err = c.Store.WrongDays(ctx, id, found.recount.Days)
+		}
 	}
 	if !lags[forum.ReviewConsumer] && err == nil {
 		found.queue, err = c.inspectQueue(ctx, &post, cases)
@@ -156,6 +169,9 @@ func (c *Checker) inspectFeeds(ctx context.Context, post *forum.Post) ([]forum.D
 
 func (c *Checker) repair(ctx context.Context, post forum.ID, found findings) error {
 	if err := c.Store.Repair(ctx, found.recount); err != nil {
+		return err
+	}
+	if err := c.Store.SetDays(ctx, post, slices.Collect(maps.Keys(found.days)), found.recount.Days); err != nil {
 		return err
 	}
 	for _, delivery := range found.parked {

@@ -62,10 +62,11 @@ func (j Job) runIfDue(ctx context.Context, db *store.Store) error {
 	return err
 }
 
-// ExpiryJob forgets the idempotency records and the addresses that are past their time.
+// ExpiryJob forgets the idempotency records, addresses and sign-ins that are past their time.
 func ExpiryJob(db *store.Store) Job {
 	return Job{Name: "expiry", Every: 10 * time.Minute, Run: func(ctx context.Context) error {
-		return errors.Join(expire(ctx, db.ExpireReceipts, forum.ReceiptLifetime), expire(ctx, db.ExpireSenders, forum.SenderLifetime))
+		return errors.Join(expire(ctx, db.ExpireReceipts, forum.ReceiptLifetime), expire(ctx, db.ExpireSenders, forum.SenderLifetime),
+			expire(ctx, db.ExpireSignIns, 0))
 	}}
 }
 

@@ -12,6 +12,7 @@ CREATE TABLE IF NOT EXISTS posts (
   status            VARCHAR(20) NOT NULL,
   mark              VARCHAR(20) NOT NULL,
   pins              VARCHAR(200) NOT NULL,
+  embedded          TINYINT NOT NULL,
   comment_count     BIGINT NOT NULL,
   like_count        BIGINT NOT NULL,
   view_count        BIGINT NOT NULL,
@@ -134,8 +135,11 @@ CREATE TABLE IF NOT EXISTS users (
   id         BIGINT NOT NULL,
   name       VARCHAR(100) NOT NULL,
   url        VARCHAR(2000) NOT NULL,
+  guest      TINYINT NOT NULL,
+  name_key   BINARY(16) NOT NULL,
   created_at BIGINT NOT NULL,
-  PRIMARY KEY (id)
+  PRIMARY KEY (id),
+  KEY users_name (name_key)
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
 
 CREATE TABLE IF NOT EXISTS names (
@@ -150,6 +154,8 @@ CREATE TABLE IF NOT EXISTS boards (
   slug       VARBINARY(256) NOT NULL,
   title      VARCHAR(300) NOT NULL,
   policy     VARCHAR(20) NOT NULL,
+  guests     TINYINT NOT NULL,
+  origins    TEXT NOT NULL,
   created_at BIGINT NOT NULL,
   PRIMARY KEY (site, slug)
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;

@@ -9,6 +9,7 @@ CREATE TABLE posts (
   status            TEXT    NOT NULL,
   mark              TEXT    NOT NULL,
   pins              TEXT    NOT NULL,
+  embedded          INTEGER NOT NULL,
   comment_count     INTEGER NOT NULL,
   like_count        INTEGER NOT NULL,
   view_count        INTEGER NOT NULL,
@@ -131,8 +132,11 @@ CREATE TABLE users (
   id         INTEGER PRIMARY KEY,
   name       TEXT    NOT NULL,
   url        TEXT    NOT NULL,
+  guest      INTEGER NOT NULL,
+  name_key   BLOB    NOT NULL,
   created_at INTEGER NOT NULL
 ) STRICT;
+CREATE INDEX users_name ON users (name_key);
 
 CREATE TABLE names (
   owner_id  INTEGER NOT NULL,
@@ -146,6 +150,8 @@ CREATE TABLE boards (
   slug       TEXT    NOT NULL,
   title      TEXT    NOT NULL,
   policy     TEXT    NOT NULL,
+  guests     INTEGER NOT NULL,
+  origins    TEXT    NOT NULL,
   created_at INTEGER NOT NULL,
   PRIMARY KEY (site, slug)
 ) STRICT, WITHOUT ROWID;

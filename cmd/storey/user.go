@@ -1,0 +1,108 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"log/slog"
+	"os"
+
+	"github.com/storey/storey/internal/account"
+	"github.com/storey/storey/internal/app"
+	"github.com/storey/storey/internal/forum"
+)
+
+type userCommand struct {
+	Create   createUserCommand `cmd:"" help:"Create a user and print their password."`
+	Role     roleCommand       `cmd:"" help:"Set a user's role."`
+	Password passwordCommand   `cmd:"" help:"Give a user a new password and end their sign-ins."`
+}
+
+type namedUser struct {
+	app.Storage `embed:""`
+	Name        string `arg:"" help:"The user name."`
+}
+
+func (u namedUser) change(ctx context.Context, log *slog.Logger, fn func(*account.Registry) error) error {
+	site, err := app.Open(ctx, u.Storage, log)
+	if err != nil {
+		return err
+	}
+	defer site.Close()
+	if err := site.LeaseNode(ctx); err != nil {
+		return err
+	}
+	return fn(account.NewRegistry(site.Store))
+}
+
+// A password is never an argument, which other users of the machine could read.
+type passwordSource struct {
+	PasswordStdin bool `env:"-" help:"Read the password from the first line of standard input instead of making one up."`
+}
+
+// password also returns what to print about it.
+func (p passwordSource) password() (password, told string) {
+	if !p.PasswordStdin {
+		password = rand.Text()[:16]
+		return password, " Their password is " + password
+	}
+	lines := bufio.NewScanner(os.Stdin)
+	lines.Scan() // no line is an empty password, which is refused
+	return lines.Text(), ""
+}
+
+type createUserCommand struct {
+	namedUser      `embed:""`
+	passwordSource `embed:""`
+	Role           forum.Role `default:"user" enum:"user,moderator,admin" env:"-" help:"user, moderator or admin."`
+}
+
+func (c *createUserCommand) Run(ctx context.Context, log *slog.Logger) error {
+	password, told := c.password()
+	return c.change(ctx, log, func(registry *account.Registry) error {
+		user, err := registry.Create(ctx, c.Name, password)
+		if err != nil {
+			return err
+		}
+		fmt.Printf("Created %s.%s\n", user.Name, told)
+		return registry.SetRole(ctx, user.ID, c.Role)
+	})
+}
+
+type roleCommand struct {
+	namedUser `embed:""`
+	Role      forum.Role `arg:"" enum:"user,moderator,admin" help:"user, moderator or admin."`
+}
+
+func (c *roleCommand) Run(ctx context.Context, log *slog.Logger) error {
+	return c.change(ctx, log, func(registry *account.Registry) error {
+		user, err := registry.Named(ctx, c.Name)
+		if err == nil {
+			err = registry.SetRole(ctx, user.ID, c.Role)
+		}
+		if err == nil {
+			fmt.Printf("%s now has the role %s.\n", user.Name, c.Role)
+		}
+		return err
+	})
+}
+
+type passwordCommand struct {
+	namedUser      `embed:""`
+	passwordSource `embed:""`
+}
+
+func (c *passwordCommand) Run(ctx context.Context, log *slog.Logger) error {
+	password, told := c.password()
+	return c.change(ctx, log, func(registry *account.Registry) error {
+		user, err := registry.Named(ctx, c.Name)
+		if err == nil {
+			err = registry.SetPassword(ctx, user.User, password, 0)
+		}
+		if err == nil {
+			fmt.Printf("%s is signed out everywhere.%s\n", user.Name, told)
+		}
+		return err
+	})
+}

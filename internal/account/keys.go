@@ -1,0 +1,90 @@
+package account
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/storey/storey/internal/forum"
+)
+
+const (
+	// MaxKeys bounds a site's API keys.
+	MaxKeys = 200
+	// keyMemory is how long another node may go on accepting a revoked key.
+	keyMemory = 500 * time.Millisecond
+)
+
+// NewKey is a request for an API key.
+type NewKey struct {
+	Name   string        `json:"name" doc:"It is shown as the author of what the key writes. Keys of one name are one user, so that a key can be replaced"`
+	Scopes []forum.Scope `json:"scopes" enum:"read,write,moderate,admin"`
+}
+
+// IssuedKey is a key with its token.
+type IssuedKey struct {
+	forum.APIKey
+	Token string `json:"token" doc:"Send it as Authorization: Bearer. It is shown only now"`
+}
+
+var errBadKey = forum.Refuse(forum.Unauthenticated, "invalid_token", "this API key is unknown or has been revoked")
+
+func (s *Service) byKey(ctx context.Context, token string) (forum.Actor, error) {
+	key, found := s.keys.GetIfPresent(idIn(token, 1))
+	if !found {
+		var err error
+		if key, found, err = s.store.APIKey(ctx, idIn(token, 1)); err != nil {
+			return forum.Actor{}, err
+		} else if found {
+			s.keys.Set(key.ID, key)
+		}
+	}
+	if !found || !fits(token, key.Secret) {
+		return forum.Actor{}, errBadKey
+	}
+	return forum.Actor{User: forum.User{ID: key.User, Name: key.Name}, Role: key.Role(), Scopes: key.Scopes}, nil
+}
+
+// Keys lists them, newest first.
+func (s *Service) Keys(ctx context.Context, actor forum.Actor) ([]forum.APIKey, error) {
+	if actor.Role != forum.RoleAdmin {
+		return nil, forum.OnlyBy("an admin", "keep the API keys")
+	}
+	keys, err := s.store.APIKeys(ctx)
+	return append([]forum.APIKey{}, keys...), err
+}
+
+// IssueKey makes an API key.
+func (s *Service) IssueKey(ctx context.Context, actor forum.Actor, in NewKey) (issued IssuedKey, err error) {
+	others, err := s.Keys(ctx, actor)
+	if err = cmp.Or(err, forum.CheckText("name", in.Name, forum.MaxNameLength)); err != nil {
+		return issued, err
+	}
+	key := forum.APIKey{Name: forum.OneLine(in.Name), CreatedAt: forum.Now()}
+	key.Scopes = slices.DeleteFunc(slices.Clone(forum.KeyScopes), func(scope forum.Scope) bool { return !slices.Contains(in.Scopes, scope) })
+	if len(key.Scopes) == 0 || len(others) >= MaxKeys {
+		return issued, forum.Refuse(forum.Invalid, "invalid_key", "a key needs at least one scope, and a site has at most %d keys", MaxKeys)
+	}
+	user, err := s.enrol(ctx, forum.DigestOf("api key", key.Name), key.Name)
+	if key.User = user.ID; err != nil {
+		return issued, err
+	}
+	if key.ID, err = s.store.NewID(); err != nil {
+		return issued, err
+	}
+	issued.Token, key.Secret = newToken(keyPrefix, key.ID)
+	issued.APIKey = key
+	return issued, s.store.AddAPIKey(ctx, key, forum.Action{Moderator: actor.ID, Kind: "key.created", User: key.User, Detail: key.Name})
+}
+
+// RevokeKey deletes an API key.
+func (s *Service) RevokeKey(ctx context.Context, actor forum.Actor, id forum.ID) error {
+	keys, err := s.Keys(ctx, actor)
+	i := slices.IndexFunc(keys, func(key forum.APIKey) bool { return key.ID == id })
+	if err != nil || i < 0 {
+		return cmp.Or(err, error(forum.Refuse(forum.NotFound, "key_not_found", "there is no such API key")))
+	}
+	defer s.keys.Invalidate(id)
+	return s.store.DeleteAPIKey(ctx, id, forum.Action{Moderator: actor.ID, Kind: "key.revoked", User: keys[i].User, Detail: keys[i].Name})
+}

@@ -1,0 +1,137 @@
+package account
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	mathrand "math/rand/v2"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/coreos/go-oidc/v3/oidc"
+	"golang.org/x/oauth2"
+
+	"github.com/storey/storey/internal/forum"
+)
+
+var (
+	outsideClient = &http.Client{Timeout: 10 * time.Second}
+
+	errNoProvider   = forum.Refuse(forum.NotFound, "route_not_found", "this site has no OpenID Connect provider")
+	errProviderAway = forum.Refuse(forum.Unavailable, "provider_unavailable", "the sign-in provider does not answer")
+	errSignInFailed = forum.Refuse(forum.Forbidden, "provider_refused", "signing in through the provider did not finish; start again")
+)
+
+// ProviderName is what people call the OpenID Connect provider, or empty when there is none.
+func (s *Service) ProviderName() string {
+	if s.options.OIDCIssuer == "" {
+		return ""
+	}
+	return s.options.OIDCName
+}
+
+// provider is found on first use, so that the site starts while it is down.
+func (s *Service) provider(ctx context.Context, callback string) (*oidc.Provider, *oauth2.Config, error) {
+	if s.options.OIDCIssuer == "" {
+		return nil, nil, errNoProvider
+	}
+	provider := s.discovered.Load()
+	if provider == nil {
+		var err error
+		if provider, err = oidc.NewProvider(oidc.ClientContext(ctx, outsideClient), s.options.OIDCIssuer); err != nil {
+			return nil, nil, errors.Join(errProviderAway, err)
+		}
+		s.discovered.Store(provider)
+	}
+	return provider, &oauth2.Config{
+		ClientID: s.options.OIDCClientID, ClientSecret: s.options.OIDCClientSecret,
+		Endpoint: provider.Endpoint(), RedirectURL: callback, Scopes: []string{oidc.ScopeOpenID, "profile"},
+	}, nil
+}
+
+// An attempt is a secret that only the browser keeps. It is the PKCE verifier, and the state and the nonce are made from it.
+func stateOf(attempt string) string { return oauth2.S256ChallengeFromVerifier("state " + attempt) }
+
+// StartOIDC returns where to send the browser, and what it must keep until it comes back.
+func (s *Service) StartOIDC(ctx context.Context, callback string) (address, attempt string, err error) {
+	_, config, err := s.provider(ctx, callback)
+	if err != nil {
+		return "", "", err
+	}
+	attempt = rand.Text() + rand.Text()
+	return config.AuthCodeURL(stateOf(attempt), oidc.Nonce(stateOf(attempt)), oauth2.S256ChallengeOption(attempt)), attempt, nil
+}
+
+// Callback is what the browser brings back.
+type Callback struct{ Address, Attempt, State, Code string }
+
+// FinishOIDC signs in the person whom the provider names. Their account appears on first use.
+func (s *Service) FinishOIDC(ctx context.Context, from forum.Client, back Callback) (Pass, error) {
+	provider, config, err := s.provider(ctx, back.Address)
+	if err != nil {
+		return Pass{}, err
+	}
+	if back.Attempt == "" || back.State != stateOf(back.Attempt) || back.Code == "" {
+		return Pass{}, errSignInFailed
+	}
+	tokens, err := config.Exchange(oidc.ClientContext(ctx, outsideClient), back.Code, oauth2.VerifierOption(back.Attempt))
+	if err != nil {
+		return Pass{}, errors.Join(errSignInFailed, err)
+	}
+	raw, _ := tokens.Extra("id_token").(string)
+	id, err := provider.Verifier(&oidc.Config{ClientID: config.ClientID}).Verify(ctx, raw)
+	if err != nil || id.Nonce != back.State || id.Subject == "" {
+		return Pass{}, errors.Join(errSignInFailed, err)
+	}
+	var profile struct {
+		Login string `json:"preferred_username"`
+		Name  string `json:"name"`
+	}
+	_ = id.Claims(&profile)                        // without them the name is made up
+	login, _, _ := strings.Cut(profile.Login, "@") // some providers put an e-mail address there
+	a, err := s.accountFor(ctx, forum.DigestOf("oidc", id.Issuer, id.Subject), cmp.Or(login, profile.Name))
+	if err != nil {
+		return Pass{}, err
+	}
+	return s.issue(ctx, a, from, "")
+}
+
+func (s *Service) accountFor(ctx context.Context, identity forum.Digest, wanted string) (forum.Account, error) {
+	id, err := s.store.LookUpName(ctx, identity)
+	if err != nil {
+		return forum.Account{}, err
+	} else if id == 0 && s.options.SignUp == "closed" {
+		return forum.Account{}, errClosed
+	}
+	ids, err := s.store.ReserveNames(ctx, identity)
+	if err != nil {
+		return forum.Account{}, err
+	}
+	// The account comes before its name. Otherwise whoever signed up with that name in between would get this id.
+	a, err := s.store.OpenAccount(ctx, forum.Account{User: forum.User{ID: ids[identity]}, Role: forum.RoleUser})
+	if err != nil || a.Name != "" {
+		return a, err
+	}
+	base := s.usableName(wanted)
+	for a.Name = base; ; a.Name = base + "-" + strconv.Itoa(mathrand.N(1_000_000)) {
+		if holder, err := s.store.ClaimName(ctx, forum.NameKey(a.Name), a.ID); err != nil {
+			return a, err
+		} else if holder == a.ID {
+			return a, s.store.SaveUsers(ctx, a.User)
+		}
+	}
+}
+
+// usableName leaves room for a number.
+func (s *Service) usableName(wanted string) string {
+	joined := []rune(strings.Join(strings.FieldsFunc(wanted, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.M, unicode.N) }), "."))
+	name, err := forum.UserName(string(joined[:min(len(joined), forum.MaxUserName-7)]))
+	if err != nil || s.screen.CheckName("name", name) != nil {
+		return "user"
+	}
+	return name
+}

@@ -1,0 +1,86 @@
+package account
+
+import (
+	"context"
+	"runtime"
+
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/store"
+)
+
+// Registry keeps the accounts. It asks nobody's permission, so commands use it directly.
+type Registry struct {
+	store  *store.Store
+	hasher hasher
+}
+
+// NewRegistry returns the Registry of db.
+func NewRegistry(db *store.Store) *Registry {
+	return &Registry{store: db, hasher: make(hasher, max(1, runtime.GOMAXPROCS(0)/2))}
+}
+
+var (
+	errNameTaken = forum.Refuse(forum.Conflict, "name_taken", "that name is taken")
+	errNoAccount = forum.Refuse(forum.NotFound, "user_not_found", "no such user signs in here")
+	// firstAdmin is the name that the first admin takes, after which no link makes another.
+	firstAdmin = forum.DigestOf("first admin")
+)
+
+// Create makes an account. Of those who ask for one name at once, all get the same id and one gets the account.
+func (r *Registry) Create(ctx context.Context, name, password string) (a forum.Account, err error) {
+	a.Role = forum.RoleUser
+	if a.Name, err = forum.UserName(name); err != nil {
+		return a, err
+	}
+	if a.Password, err = r.newHash(ctx, a.Name, password); err != nil {
+		return a, err
+	}
+	key := forum.NameKey(a.Name)
+	ids, err := r.store.ReserveNames(ctx, key)
+	if a.ID = ids[key]; err != nil {
+		return a, err
+	}
+	standing, err := r.store.OpenAccount(ctx, a)
+	if err == nil && standing.Password != a.Password {
+		return forum.Account{}, errNameTaken
+	}
+	return a, err
+}
+
+// Named returns the account with a name, whatever its case and width.
+func (r *Registry) Named(ctx context.Context, name string) (forum.Account, error) {
+	id, err := r.store.LookUpName(ctx, forum.NameKey(name))
+	if err != nil {
+		return forum.Account{}, err
+	}
+	return r.account(ctx, id)
+}
+
+func (r *Registry) account(ctx context.Context, id forum.ID) (forum.Account, error) {
+	a, found, err := r.store.Account(ctx, id)
+	if err == nil && (!found || a.Guest) {
+		err = errNoAccount
+	}
+	return a, err
+}
+
+// SetRole holds from the user's next request.
+func (r *Registry) SetRole(ctx context.Context, user forum.ID, role forum.Role) error {
+	if role != forum.RoleUser && !(forum.Actor{Role: role}).Moderates() {
+		return forum.Refuse(forum.Invalid, "invalid_role", "a role is user, moderator or admin")
+	}
+	if err := r.store.SetRole(ctx, user, role); err != nil || role != forum.RoleAdmin {
+		return err
+	}
+	_, err := r.store.ClaimName(ctx, firstAdmin, user)
+	return err
+}
+
+// SetPassword replaces a password and ends every sign-in but keep.
+func (r *Registry) SetPassword(ctx context.Context, user forum.User, password string, keep forum.ID) error {
+	hash, err := r.newHash(ctx, user.Name, password)
+	if err != nil {
+		return err
+	}
+	return r.store.SetPassword(ctx, user.ID, hash, keep)
+}

@@ -1,0 +1,70 @@
+package account
+
+import (
+	"context"
+	"crypto/hkdf"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"strings"
+	"time"
+
+	"github.com/storey/storey/internal/forum"
+)
+
+// setupLifetime bounds what an old log is worth on a site that never makes an admin of its own.
+const setupLifetime = 24 * time.Hour
+
+var errSetupSpent = forum.Refuse(forum.Forbidden, "setup_link_spent", "this link has been used or has run out; restart the server for another, or run storey user")
+
+// setupToken is made from the site's secret, so that any node accepts it.
+func (s *Service) setupToken(expires forum.Time) (string, error) {
+	until := forum.ID(expires).String()
+	seal, err := hkdf.Key(sha256.New, s.secret, nil, "setup "+until, 16)
+	return until + "-" + hex.EncodeToString(seal), err
+}
+
+// SetupToken returns a token that makes the first admin, or nothing once there is one.
+func (s *Service) SetupToken(ctx context.Context) (string, error) {
+	if admin, err := s.store.LookUpName(ctx, firstAdmin); err != nil || admin != 0 {
+		return "", err
+	}
+	return s.setupToken(forum.Now().Add(setupLifetime))
+}
+
+// CheckSetup refuses a token that cannot make the first admin.
+func (s *Service) CheckSetup(ctx context.Context, token string) error {
+	until, _, _ := strings.Cut(token, "-")
+	expires, _ := forum.ParseID(until)
+	right, err := s.setupToken(forum.Time(expires))
+	if err != nil {
+		return err
+	}
+	admin, err := s.store.LookUpName(ctx, firstAdmin)
+	if err == nil && (admin != 0 || forum.Time(expires) < forum.Now() || !hmac.Equal([]byte(token), []byte(right))) {
+		return errSetupSpent
+	}
+	return err
+}
+
+// SetUp makes the first admin and signs them in. Of two who use the link at once, the other is left an ordinary user.
+func (s *Service) SetUp(ctx context.Context, from forum.Client, token string, in Credentials) (Pass, error) {
+	if err := s.CheckSetup(ctx, token); err != nil {
+		return Pass{}, err
+	}
+	a, err := s.Create(ctx, in.Name, in.Password)
+	if err != nil {
+		return Pass{}, err
+	}
+	ctx = context.WithoutCancel(ctx) // the link must not be spent for nothing
+	if winner, err := s.store.ClaimName(ctx, firstAdmin, a.ID); err != nil {
+		return Pass{}, err
+	} else if winner != a.ID {
+		return Pass{}, errSetupSpent
+	}
+	a.Role = forum.RoleAdmin
+	if err := s.SetRole(ctx, a.ID, a.Role); err != nil {
+		return Pass{}, err
+	}
+	return s.issue(ctx, a, from, "")
+}

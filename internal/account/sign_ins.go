@@ -1,0 +1,131 @@
+package account
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"strings"
+	"time"
+
+	"github.com/storey/storey/internal/forum"
+)
+
+// SignInLifetime is how long a sign-in lasts unless it is ended.
+const SignInLifetime = 90 * 24 * time.Hour
+
+// Tokens name their rows, so that one shard answers, and end in a secret of which only a digest is stored.
+const (
+	signInPrefix = "sts_"
+	keyPrefix    = "stk_"
+)
+
+func newToken(prefix string, ids ...forum.ID) (token string, secret forum.Digest) {
+	for _, id := range ids {
+		prefix += id.String() + "_"
+	}
+	token = prefix + rand.Text()
+	return token, forum.DigestOf(token)
+}
+
+// idIn returns a token's nth id, counting from 1, or zero.
+func idIn(token string, n int) forum.ID {
+	parts := append(strings.SplitN(token, "_", 4), "", "")
+	id, _ := forum.ParseID(parts[n])
+	return id
+}
+
+func fits(token string, secret forum.Digest) bool {
+	digest := forum.DigestOf(token)
+	return subtle.ConstantTimeCompare(digest[:], secret[:]) == 1
+}
+
+// Me is an account as its holder sees it.
+type Me struct {
+	ID   forum.ID   `json:"id"`
+	Name string     `json:"name"`
+	Role forum.Role `json:"role" enum:"guest,user,moderator,admin"`
+}
+
+// Pass is a new sign-in.
+type Pass struct {
+	Token     string     `json:"token" doc:"Send it as Authorization: Bearer. It is shown only now"`
+	ExpiresAt forum.Time `json:"expires_at" format:"date-time"`
+	User      Me         `json:"user"`
+}
+
+var errSignedOut = forum.Refuse(forum.Unauthenticated, "invalid_token", "this sign-in has ended")
+
+func (s *Service) issue(ctx context.Context, a forum.Account, from forum.Client, origin string) (pass Pass, err error) {
+	in := forum.SignIn{User: a.ID, Origin: origin, Agent: from.Agent, CreatedAt: forum.Now()}
+	if in.ID, err = s.store.NewID(); err != nil {
+		return pass, err
+	}
+	in.ExpiresAt = in.CreatedAt.Add(SignInLifetime)
+	pass = Pass{ExpiresAt: in.ExpiresAt, User: Me{ID: a.ID, Name: a.Name, Role: a.Role}}
+	pass.Token, in.Secret = newToken(signInPrefix, a.ID, in.ID)
+	added, err := s.store.AddSignIn(ctx, in, a.Password)
+	if err == nil && !added {
+		return Pass{}, errWrongPassword
+	}
+	return pass, err
+}
+
+// bySignIn reads the database each time, so that an ended sign-in or a changed role holds at once on every node.
+func (s *Service) bySignIn(ctx context.Context, token string) (forum.Actor, error) {
+	in, found, err := s.store.SignIn(ctx, idIn(token, 1), idIn(token, 2))
+	if err != nil {
+		return forum.Actor{}, err
+	} else if !found || !fits(token, in.Secret) {
+		return forum.Actor{}, errSignedOut
+	}
+	a, _, err := s.store.Account(ctx, in.User)
+	actor := forum.Actor{User: a.User, Role: a.Role, SignIn: in.ID}
+	if in.Origin != "" { // any script on that site can read the token
+		actor.Role, actor.Scopes = forum.RoleUser, []forum.Scope{forum.ScopeRead, forum.ScopeWrite}
+	}
+	return actor, err
+}
+
+// CheckConnect returns the origin of a page that may be given a sign-in for its widget.
+func (s *Service) CheckConnect(board, page string) (string, error) {
+	origin, err := forum.OriginOf(page)
+	if err != nil {
+		return "", err
+	}
+	slug, _ := forum.BoardSlug(board) // no board has a name that fails
+	return origin, s.screen.CheckOrigin(slug, origin)
+}
+
+// Connect signs the actor in to the widget on a page, as an ordinary user whatever their role.
+func (s *Service) Connect(ctx context.Context, actor forum.Actor, board, page string) (Pass, error) {
+	origin, err := s.CheckConnect(board, page)
+	if err != nil {
+		return Pass{}, err
+	}
+	a, err := s.own(ctx, actor)
+	if err != nil {
+		return Pass{}, err
+	}
+	return s.issue(ctx, a, actor.Client, origin)
+}
+
+// own returns the account of a member who signed in here.
+func (s *Service) own(ctx context.Context, actor forum.Actor) (forum.Account, error) {
+	if err := actor.CheckMember("do this"); err != nil {
+		return forum.Account{}, err
+	} else if actor.SignIn == 0 {
+		return forum.Account{}, forum.OnlyBy("a user who signs in here", "do this")
+	}
+	return s.account(ctx, actor.ID)
+}
+
+// SignIns lists the actor's, newest first.
+func (s *Service) SignIns(ctx context.Context, actor forum.Actor) ([]forum.SignIn, error) {
+	all, err := s.store.SignIns(ctx, actor.ID)
+	return append([]forum.SignIn{}, all...), err
+}
+
+// EndSignIn ends one of the actor's. Doing it again is no error.
+func (s *Service) EndSignIn(ctx context.Context, actor forum.Actor, id forum.ID) error {
+	return s.store.EndSignIn(ctx, actor.ID, id)
+}

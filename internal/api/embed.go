@@ -1,0 +1,74 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"reflect"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"github.com/storey/storey/internal/discussion"
+	"github.com/storey/storey/internal/forum"
+)
+
+// SiteParams are the board that stands for a site, and the browser's word on where it is.
+type SiteParams struct {
+	Board  string `path:"board" doc:"Its slug"`
+	Origin string `header:"Origin" hidden:"true"`
+}
+
+type pageList struct {
+	Pages []forum.Page `json:"pages" doc:"Up to 100"`
+}
+
+type pageComment struct {
+	forum.Page
+	Title string `json:"title,omitempty" doc:"Becomes the title of a new thread"`
+	Body  string `json:"body" doc:"Markdown"`
+}
+
+func (s *server) embedRoutes() {
+	const tag = "Embedding"
+	d := s.Discussion
+
+	handle(s, route{
+		id: "find-threads", tag: tag, pattern: "POST /boards/{board}" + threadsPath, access: anyone, scope: forum.ScopeRead,
+		summary: "Find the threads and comment counts of some pages; this creates nothing",
+	}, func(ctx context.Context, in *struct {
+		SiteParams
+		Body pageList
+	}) (discussion.Threads, error) {
+		return d.Threads(ctx, in.Board, in.Origin, in.Body.Pages)
+	})
+
+	create := route{id: "comment-on-page", tag: tag, pattern: "POST /boards/{board}/comments", summary: "Comment on a page, creating its thread if it has none", status: http.StatusCreated}
+	huma.Register(s.api, s.operation(create), func(ctx context.Context, in *struct {
+		SiteParams
+		KeyParam
+		Body pageComment
+	}) (*created[discussion.Comment], error) {
+		comment, replayed, err := d.CommentOnPage(ctx, actorOf(ctx), discussion.PageComment{
+			Page: in.Body.Page, Board: in.Board, Origin: in.Origin, Title: in.Body.Title, Body: in.Body.Body, IdempotencyKey: in.IdempotencyKey,
+		})
+		return createdAt("/posts/"+comment.PostID.String()+"/comments/"+comment.ID.String(), comment, replayed), err
+	})
+
+	events := s.operation(route{id: "follow-post", tag: tag, pattern: "GET /posts/{post}/events", summary: "Follow a public post by server-sent events", access: anyone})
+	events.Responses = map[string]*huma.Response{"200": {
+		Description: "Events named update, with this data, and a last one named gone if the post leaves public view",
+		Content:     map[string]*huma.MediaType{"text/event-stream": {Schema: s.api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[discussion.Update](), true, "")}},
+	}}
+	huma.Register(s.api, events, func(ctx context.Context, in *struct {
+		PostParam
+		Cursor string `query:"cursor" doc:"The events_cursor of a page of comments; from now on when absent"`
+		Resume string `header:"Last-Event-ID" doc:"Takes the cursor's place"`
+	}) (*huma.StreamResponse, error) {
+		listener, err := s.Live.Listen(ctx, in.post, cmp.Or(in.Resume, in.Cursor))
+		return &huma.StreamResponse{Body: func(ctx huma.Context) {
+			_, w := humago.Unwrap(ctx)
+			listener.Stream(ctx.Context(), w)
+		}}, err
+	})
+}

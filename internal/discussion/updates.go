@@ -1,0 +1,106 @@
+package discussion
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/store"
+)
+
+// An update costs the same however much has happened, except that no removal is left out.
+const (
+	latestWatched = 50
+	topWatched    = 20
+	maxChanges    = 1000
+)
+
+// Update is what an open page must learn. It may repeat what an earlier one said.
+type Update struct {
+	Status       forum.Status       `json:"status" enum:"published,locked"`
+	CommentCount int64              `json:"comment_count"`
+	LikeCount    int64              `json:"like_count"`
+	Added        []forum.ID         `json:"added,omitempty" doc:"Comments that became public"`
+	More         bool               `json:"more,omitempty" doc:"More were written than added names"`
+	Removed      []forum.ID         `json:"removed,omitempty" doc:"Every comment that left public view"`
+	Edited       []forum.ID         `json:"edited,omitempty"`
+	Likes        map[forum.ID]int64 `json:"likes,omitempty" doc:"Like counts among the newest 50 and the most liked 20 comments"`
+	// To is where the next update starts.
+	To forum.Moment `json:"-"`
+}
+
+// Since returns what has happened in public on a post after a moment. From the zero Moment it has only the counts.
+func (s *Service) Since(ctx context.Context, post forum.ID, from forum.Moment) (u Update, err error) {
+	err = source(s.store.ReadPostAnywhere).read(ctx, forum.Actor{}, post, func(snap *store.Snapshot) error {
+		p, from := snap.Post(), from
+		u = Update{Status: p.Status, CommentCount: p.CommentCount, LikeCount: p.LikeCount, Likes: map[forum.ID]int64{}, To: snap.Moment()}
+		if from.Seq == 0 {
+			from = u.To
+		}
+		changes, err := snap.Changes(from.Seq, maxChanges)
+		if err != nil {
+			return err
+		}
+		if len(changes) == maxChanges {
+			u.To.Seq = changes[maxChanges-1].Seq
+		}
+		latest, err := snap.Latest(latestWatched)
+		if err != nil {
+			return err
+		}
+		top, err := snap.TopLevel(forum.Top, forum.Cursor{}, topWatched)
+		u.sort(changes, latest, from.Floor)
+		for _, c := range append(latest, top...) {
+			if c.Status == forum.Published {
+				u.Likes[c.ID] = c.LikeCount
+			}
+		}
+		return err
+	})
+	return u, err
+}
+
+// sort gives each comment its last change.
+func (u *Update) sort(changes []forum.CommentChange, latest []store.Rendered, floor int64) {
+	last := map[forum.ID]forum.ChangeKind{}
+	for _, change := range changes {
+		if change.Kind != forum.Reworded || last[change.Comment] == 0 {
+			last[change.Comment] = change.Kind
+		}
+	}
+	unseen := u.To.Floor - floor
+	for _, c := range latest {
+		if c.Floor <= floor {
+			continue
+		}
+		if unseen--; c.Status == forum.Published && last[c.ID] == 0 {
+			last[c.ID] = forum.Appeared
+		} else if last[c.ID] == forum.Reworded { // to one reader it is new, and to another who came later it has changed
+			u.Added = append(u.Added, c.ID)
+		}
+	}
+	u.More = unseen > 0
+	lists := map[forum.ChangeKind]*[]forum.ID{forum.Appeared: &u.Added, forum.Vanished: &u.Removed, forum.Reworded: &u.Edited}
+	for _, id := range slices.Sorted(maps.Keys(last)) {
+		*lists[last[id]] = append(*lists[last[id]], id)
+	}
+	slices.Sort(u.Added)
+}
+
+// LastEvents returns how far each post has come.
+func (s *Service) LastEvents(ctx context.Context, posts []forum.ID) (map[forum.ID]int64, error) {
+	return s.store.LastEvents(ctx, posts)
+}
+
+// Latest returns the published comments among a public post's newest, at any depth and newest first.
+func (s *Service) Latest(ctx context.Context, post forum.ID) (shown []Comment, err error) {
+	_, err = s.show(ctx, s.store.ReadPostAnywhere, forum.Actor{}, post, func(snap *store.Snapshot, named Authors) error {
+		rows, err := snap.Latest(latestWatched)
+		shown = named.allPublic(slices.DeleteFunc(rows, func(c store.Rendered) bool { return c.Status != forum.Published }))
+		return err
+	})
+	slices.SortFunc(shown, func(a, b Comment) int { return cmp.Compare(b.CreatedAt, a.CreatedAt) })
+	return shown, err
+}

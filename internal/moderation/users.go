@@ -1,0 +1,90 @@
+package moderation
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"net/netip"
+	"strings"
+
+	"github.com/storey/storey/internal/discussion"
+	"github.com/storey/storey/internal/forum"
+)
+
+// Member is a user as moderators see them.
+type Member struct {
+	discussion.Author
+	Role   forum.Role `json:"role,omitempty" enum:"guest,user,moderator,admin" doc:"Absent unless they sign in here: a host product's token carries its own"`
+	Banned bool       `json:"banned"`
+}
+
+func (s *Service) members(ctx context.Context, users []forum.User) ([]Member, error) {
+	ids := make([]forum.ID, len(users))
+	for i, user := range users {
+		ids[i] = user.ID
+	}
+	accounts, err := s.Store.Accounts(ctx, ids)
+	roles := map[forum.ID]forum.Role{}
+	for _, account := range accounts {
+		roles[account.ID] = account.Role
+	}
+	members := make([]Member, len(users))
+	for i, user := range users {
+		members[i] = Member{Author: discussion.Author(user), Role: roles[user.ID], Banned: len(s.Screen.BansOf(user.ID, netip.Addr{})) > 0}
+	}
+	return members, err
+}
+
+// Users lists them newest first: all, or those with a name, whatever its case and width.
+func (s *Service) Users(ctx context.Context, actor forum.Actor, name string, paging discussion.Paging) (page discussion.List[Member], err error) {
+	const list = "users"
+	after, err := forum.ParseCursor(list, paging.Cursor)
+	if err = cmp.Or(moderators(actor, "list the users"), err); err != nil {
+		return page, err
+	}
+	users, err := s.Store.FindUsers(ctx, strings.TrimSpace(name), cmp.Or(after.ID, math.MaxInt64), paging.Limit+1)
+	if err != nil {
+		return page, err
+	}
+	users, page.NextCursor = forum.Cut(users, paging.Limit, list, func(u forum.User) forum.Cursor { return forum.Cursor{ID: u.ID} })
+	page.Items, err = s.members(ctx, users)
+	return page, err
+}
+
+func (s *Service) user(ctx context.Context, id forum.ID) (*discussion.Author, error) {
+	users, err := s.Store.Users(ctx, []forum.ID{id})
+	user, found := users[id]
+	if err != nil || !found {
+		return nil, cmp.Or(err, error(forum.ErrNoUser))
+	}
+	return new(discussion.Author(user)), nil
+}
+
+// Dossier is what a moderator needs to know before banning a user.
+type Dossier struct {
+	Member
+	Sender *forum.Sender `json:"last_seen,omitempty" doc:"Where they last wrote from, within 30 days"`
+	Bans   []*forum.Ban  `json:"bans" doc:"Those in force on them or on that address"`
+}
+
+// Dossier describes a user.
+func (s *Service) Dossier(ctx context.Context, actor forum.Actor, id forum.ID) (Dossier, error) {
+	if err := moderators(actor, "look into a user"); err != nil {
+		return Dossier{}, err
+	}
+	user, err := s.user(ctx, id)
+	if err != nil {
+		return Dossier{}, err
+	}
+	members, err := s.members(ctx, []forum.User{forum.User(*user)})
+	if err != nil {
+		return Dossier{}, err
+	}
+	sender, known, err := s.Store.Sender(ctx, id)
+	address, _ := netip.ParseAddr(sender.Address)
+	dossier := Dossier{Member: members[0], Bans: append([]*forum.Ban{}, s.Screen.BansOf(id, address)...)}
+	if known {
+		dossier.Sender = &sender
+	}
+	return dossier, err
+}

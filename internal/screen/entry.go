@@ -1,0 +1,56 @@
+package screen
+
+import (
+	"context"
+	"math/rand/v2"
+	"time"
+
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/limit"
+)
+
+// AdmitNewcomer makes the checks on a new account or guest.
+func (s *Screen) AdmitNewcomer(ctx context.Context, from forum.Client, name string) error {
+	actor := s.Restrict(forum.Actor{Client: from})
+	if err := actor.CheckFree(); err != nil {
+		return err
+	}
+	if err := s.Prove(ctx, actor); err != nil {
+		return err
+	}
+	if err := s.count(ctx, actor, "new accounts", addressBudget("sign-ups", actor, s.options.SignUps)); err != nil {
+		return err
+	}
+	return s.CheckName("the name", name)
+}
+
+// guesses from all addresses together ask for a proof of work. Refusing instead would let anyone lock a user out.
+var guesses = limit.Window{Count: 30, Length: 15 * time.Minute}
+
+// AdmitGuess counts an attempt at a name's password before it is made. Call settle with its outcome.
+func (s *Screen) AdmitGuess(ctx context.Context, actor forum.Actor, name forum.Digest) (settle func(wrong bool), err error) {
+	actor.Role = forum.RoleUser // a moderator's password is guessed like any other
+	target := "guesses:" + name.Owner().String()
+	if s.limits(actor) && s.parts.Limiter.Full(ctx, target, guesses) {
+		if err := s.Prove(ctx, actor); err != nil {
+			return nil, err
+		}
+	}
+	refund, err := s.take(ctx, actor, "wrong passwords", rand.Uint64(),
+		addressBudget(target, actor, s.options.Passwords), addressBudget("sign-ins", actor, s.options.SignIns))
+	return func(wrong bool) {
+		if !wrong {
+			refund()
+		} else if s.limits(actor) {
+			s.parts.Limiter.Note(ctx, target, guesses, rand.Uint64(), "")
+		}
+	}, err
+}
+
+// AdmitGuest is AdmitNewcomer on a site where some board takes guests.
+func (s *Screen) AdmitGuest(ctx context.Context, from forum.Client, name string) error {
+	if !s.AnyTakesGuests() {
+		return errNoGuests
+	}
+	return s.AdmitNewcomer(ctx, from, name)
+}

@@ -1,0 +1,56 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+
+	"github.com/storey/storey/internal/forum"
+)
+
+const selectAccounts = `SELECT u.id, u.name, u.guest, a.role, a.password FROM accounts AS a JOIN users AS u ON u.id = a.user_id WHERE a.user_id`
+
+func scanAccount(rows *sql.Rows, a *forum.Account) error {
+	return rows.Scan(&a.ID, &a.Name, &a.Guest, &a.Role, &a.Password)
+}
+
+// Account returns a user's account, and whether they have one.
+func (s *Store) Account(ctx context.Context, user forum.ID) (forum.Account, bool, error) {
+	return one(s.reader(ctx), scanAccount, selectAccounts+` = ?`, user)
+}
+
+// Accounts returns the accounts of those of the users that have one.
+func (s *Store) Accounts(ctx context.Context, users []forum.ID) ([]forum.Account, error) {
+	return listIn(s.reader(ctx), scanAccount, users, selectAccounts+` IN`)
+}
+
+// OpenAccount creates an account and its user unless the id has one, and returns the account that stands.
+func (s *Store) OpenAccount(ctx context.Context, a forum.Account) (standing forum.Account, err error) {
+	err = s.write(ctx, a.ID, func(db *session) error {
+		added, err := db.affect(db.insertIgnore+` INTO accounts (user_id, role, password) VALUES (?, ?, ?)`, a.ID, string(a.Role), a.Password)
+		if standing = a; err != nil {
+			return err
+		} else if added > 0 {
+			return saveUser(db, a.User)
+		}
+		standing, _, err = one(db, scanAccount, selectAccounts+` = ?`, a.ID)
+		return err
+	})
+	return standing, err
+}
+
+// SetRole changes an account's role.
+func (s *Store) SetRole(ctx context.Context, user forum.ID, role forum.Role) error {
+	return s.write(ctx, user, func(db *session) error {
+		return db.exec(`UPDATE accounts SET role = ? WHERE user_id = ?`, string(role), user)
+	})
+}
+
+// SetPassword replaces an account's hash and ends all its sign-ins but one.
+func (s *Store) SetPassword(ctx context.Context, user forum.ID, hash string, keep forum.ID) error {
+	return s.write(ctx, user, func(db *session) error {
+		if err := db.exec(`UPDATE accounts SET password = ? WHERE user_id = ?`, hash, user); err != nil {
+			return err
+		}
+		return db.exec(`DELETE FROM sign_ins WHERE user_id = ? AND id <> ?`, user, keep)
+	})
+}

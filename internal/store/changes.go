@@ -1,0 +1,50 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+
+	"github.com/storey/storey/internal/forum"
+)
+
+// noteChange records what the latest event did to a comment in public view.
+func (tx *PostTx) noteChange(c *forum.Comment, kind forum.ChangeKind) {
+	tx.shown = append(tx.shown, []any{tx.id, tx.post.lastEvent, c.ID, int64(kind)})
+}
+
+func (tx *PostTx) flushChanges() error {
+	return tx.db.insert(`comment_changes (post_id, seq, comment_id, kind)`, tx.shown)
+}
+
+// Moment says how far the post has come.
+func (snap *Snapshot) Moment() forum.Moment {
+	return forum.Moment{Seq: snap.row.lastEvent, Floor: snap.row.lastFloor}
+}
+
+// Changes returns the changes that follow an event, oldest first.
+func (snap *Snapshot) Changes(after int64, limit int) ([]forum.CommentChange, error) {
+	return list(snap.db, func(rows *sql.Rows, c *forum.CommentChange) error { return rows.Scan(&c.Seq, &c.Comment, &c.Kind) },
+		`SELECT seq, comment_id, kind FROM comment_changes WHERE post_id = ? AND seq > ? ORDER BY seq`+limitTo(limit), snap.row.ID, after)
+}
+
+// Latest returns some of the comments with the highest ids, in any status and at any depth. Only the
+// status log has a post's comments in that order on every database.
+func (snap *Snapshot) Latest(limit int) ([]Rendered, error) {
+	ids, err := list(snap.db, scanID, `SELECT subject_id FROM status_log WHERE post_id = ? ORDER BY subject_id DESC`+limitTo(limit), snap.row.ID)
+	if err != nil {
+		return nil, err
+	}
+	return snap.Comments(ids...)
+}
+
+// LastEvents returns the number of each post's latest event.
+func (s *Store) LastEvents(ctx context.Context, posts []forum.ID) (map[forum.ID]int64, error) {
+	latest := make(map[forum.ID]int64, len(posts))
+	_, err := listIn(s.reader(ctx), func(rows *sql.Rows, post *forum.ID) error {
+		var seq int64
+		err := rows.Scan(post, &seq)
+		latest[*post] = seq
+		return err
+	}, posts, `SELECT id, last_event FROM posts WHERE id IN`)
+	return latest, err
+}

@@ -1,0 +1,73 @@
+package web
+
+import (
+	"cmp"
+	"embed"
+	"encoding/json"
+	"fmt"
+	"html/template"
+	"strings"
+	"time"
+
+	tags "golang.org/x/text/language"
+)
+
+// Templates hold the English wording, which is the key in the other languages. Keys with a dot name what no template spells out.
+//
+//go:embed templates text static
+var files embed.FS
+
+type language struct {
+	tag       string
+	texts     map[string]string
+	templates *template.Template
+}
+
+// Readers of traditional characters are better served by the simplified ones than by English.
+var matcher = tags.NewMatcher([]tags.Tag{tags.English, tags.SimplifiedChinese, tags.TraditionalChinese})
+
+func (s *site) loadLanguages() (all []*language) {
+	for _, tag := range []string{"en", "zh-Hans"} {
+		l := &language{tag: tag}
+		if raw, err := files.ReadFile("text/" + tag + ".json"); err != nil || json.Unmarshal(raw, &l.texts) != nil {
+			panic("the built-in text for " + tag + " is broken")
+		}
+		l.templates = template.Must(template.New("").Funcs(s.functions(l)).ParseFS(files, "templates/*.html"))
+		all = append(all, l)
+	}
+	return all
+}
+
+func (s *site) languageFor(chosen, accepted string) *language {
+	if chosen == "" && accepted == "" {
+		return s.languages[0]
+	}
+	_, index := tags.MatchStrings(matcher, chosen, accepted[:min(len(accepted), 200)])
+	return s.languages[min(index, 1)]
+}
+
+func (v *visit) setLanguage() error {
+	v.setCookie(languageCookie, v.languageFor(v.form.Get("language"), "").tag, 365*24*time.Hour)
+	return v.goTo(v.next("/"), nil)
+}
+
+func (l *language) t(english string, args ...any) string {
+	text := cmp.Or(l.texts[english], english)
+	if len(args) == 0 {
+		return text
+	}
+	return fmt.Sprintf(text, args...)
+}
+
+// count uses the singular only in English.
+func (l *language) count(n any, one, many string) string {
+	if _, translated := l.texts[many]; !translated && fmt.Sprint(n) == "1" {
+		return fmt.Sprintf(one, n)
+	}
+	return l.t(many, n)
+}
+
+// label names a status, a cause or another stored word.
+func (l *language) label(kind string, word any) string {
+	return cmp.Or(l.texts[fmt.Sprint(kind, ".", word)], strings.ReplaceAll(fmt.Sprint(word), "_", " "))
+}

@@ -1,0 +1,152 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/storey/storey/internal/cache"
+	"github.com/storey/storey/internal/discussion"
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/markup"
+)
+
+const (
+	// commentsTimeout is how long a post waits for its comments before it is shown without them.
+	commentsTimeout   = 3 * time.Second
+	descriptionLength = 160
+	repliesShown      = 50
+)
+
+type threadPage struct {
+	Post     discussion.Post
+	Board    discussion.Board
+	Path     string
+	Rows     []*row
+	Liked    bool
+	Sort     string // empty for newest
+	Next     string
+	Later    bool // it is not the first page
+	Events   string
+	Composer *composer // nil when the viewer cannot write
+	Ask      string    // the form that a permalink page holds
+}
+
+// threadOf starts a post's page.
+func (v *visit) threadOf(ctx context.Context, template string) (*page, *threadPage, error) {
+	post, version, err := v.Discussion.Post(ctx, v.actor, v.postID)
+	if err != nil {
+		return nil, nil, err
+	}
+	board, err := v.Discussion.Board(ctx, post.Board)
+	d := &threadPage{Post: post, Board: board, Path: postPath(post.ID), Later: v.form.Get("cursor") != ""}
+	if post.Status == forum.Published && (v.actor.CheckMember("") == nil || board.Guests) {
+		d.Composer = v.composer(d.Path+"/comments", v.t("Comment"))
+	}
+	return &page{
+		Template: template, Data: d, version: version, Title: cmp.Or(post.Title, v.t("Untitled")),
+		Description: forum.Shorten(post.Excerpt, descriptionLength), Feed: d.Path + "/feed.atom",
+	}, d, err
+}
+
+func (v *visit) post() error {
+	chosen, paging := v.form.Get("sort"), v.paging()
+	if chosen != string(forum.Oldest) && chosen != string(forum.Top) {
+		chosen = ""
+	}
+	err := v.share(cache.Key{Scope: v.postID, View: "post", Sort: chosen, Cursor: paging.Cursor}, func(ctx context.Context) (*page, error) {
+		p, d, err := v.threadOf(ctx, "post")
+		if err != nil {
+			return nil, err
+		}
+		d.Sort, p.Self, p.Canonical = chosen, link(d.Path, "sort", chosen, "cursor", paging.Cursor), d.Path
+		if err := v.addComments(ctx, d, paging); forum.KindOf(err) == forum.NotFound {
+			return nil, err // the post has just gone
+		} else if err != nil {
+			d.Rows, p.Problem = nil, v.explain(v.refusal(err))
+		}
+		return p, nil
+	})
+	if err == nil {
+		v.Discussion.CountView(v.postID)
+	}
+	return err
+}
+
+func (v *visit) addComments(ctx context.Context, d *threadPage, paging discussion.Paging) error {
+	ctx, cancel := context.WithTimeout(ctx, commentsTimeout)
+	defer cancel()
+	listed, _, err := v.Discussion.Comments(ctx, v.actor, v.postID, cmp.Or(forum.CommentSort(d.Sort), forum.Newest), paging)
+	if err != nil {
+		return err
+	}
+	d.Rows, d.Events, d.Post.CommentCount = threadRows(listed), listed.EventsCursor, listed.CommentCount
+	if listed.NextCursor != "" {
+		d.Next = link(d.Path, "sort", d.Sort, "cursor", listed.NextCursor)
+	}
+	return v.personalise(ctx, d, !d.Later)
+}
+
+// commentOf starts a comment's page with the comment under its ancestors.
+func (v *visit) commentOf(ctx context.Context) (*page, *threadPage, error) {
+	p, d, err := v.threadOf(ctx, "permalink")
+	if err != nil {
+		return nil, nil, err
+	}
+	found, _, err := v.Discussion.Permalink(ctx, v.actor, v.postID, v.commentID)
+	d.Rows = rowsOf(append(found.Ancestors, found.Comment)...)
+	p.Title, p.Description = v.t("#%d on %s", found.Floor, p.Title), forum.Shorten(markup.PlainText(found.BodyHTML), descriptionLength)
+	return p, d, err
+}
+
+func (v *visit) permalink() error {
+	paging := discussion.Paging{Limit: repliesShown, Cursor: v.form.Get("cursor")}
+	return v.share(cache.Key{Scope: v.postID, View: "permalink", Subject: v.commentID, Cursor: paging.Cursor}, func(ctx context.Context) (*page, error) {
+		p, d, err := v.commentOf(ctx)
+		if err != nil {
+			return nil, err
+		}
+		p.Canonical = subjectPath(v.postID, v.commentID)
+		p.Self = link(p.Canonical, "cursor", paging.Cursor)
+		if d.Rows[len(d.Rows)-1].ReplyCount > 0 {
+			replies, _, err := v.Discussion.Replies(ctx, v.actor, v.postID, v.commentID, paging)
+			if err != nil {
+				return nil, err
+			}
+			if d.Rows = append(d.Rows, rowsOf(replies.Items...)...); replies.NextCursor != "" {
+				d.Rows[len(d.Rows)-1].More = link(p.Canonical, "cursor", replies.NextCursor)
+			}
+		}
+		return p, v.personalise(ctx, d, false)
+	})
+}
+
+// asks returns a page that holds one form about a post or comment. A script takes the form out of it.
+func asks(question string) func(*visit) error {
+	return func(v *visit) (err error) {
+		var p *page
+		var d *threadPage
+		if v.commentID == 0 {
+			p, d, err = v.threadOf(v.ctx, "permalink")
+		} else {
+			p, d, err = v.commentOf(v.ctx)
+		}
+		if err != nil {
+			return err
+		}
+		switch d.Ask, d.Path = question, subjectPath(v.postID, v.commentID); {
+		case question == "edit":
+			source, err := v.Discussion.Source(v.ctx, v.actor, v.postID, v.commentID)
+			if err != nil {
+				return err
+			}
+			d.Composer = v.composer(d.Path+"/edit", v.t("Save"))
+			d.Composer.Body = source.Body
+		case question == "reply" && d.Composer == nil:
+			return cmp.Or((&forum.Post{Status: d.Post.Status}).CheckOpen(v.actor), forum.ErrSignIn)
+		case question == "reply":
+			d.Composer.Parent, d.Composer.Submit = v.commentID.String(), v.t("Reply")
+		}
+		return v.show(p, v.personalise(v.ctx, d, false))
+	}
+}

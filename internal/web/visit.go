@@ -1,0 +1,254 @@
+package web
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/storey/storey/internal/discussion"
+	"github.com/storey/storey/internal/forum"
+)
+
+const (
+	signInCookie   = "storey_sign_in"
+	languageCookie = "storey_language"
+	// maxFormBytes holds the longest post, and maxListBytes the longest word list, with every byte escaped.
+	maxFormBytes = 2 << 20
+	maxListBytes = 26 << 20
+	formTimeout  = 30 * time.Second
+	pageSize     = 20
+)
+
+// visit is one request.
+type visit struct {
+	*site
+	*language
+	ctx   context.Context
+	w     http.ResponseWriter
+	r     *http.Request
+	actor forum.Actor
+	form  url.Values // of the body, or for a GET of the query
+
+	postID, commentID, id forum.ID // those in the path
+}
+
+var (
+	errNoPage   = forum.Refuse(forum.NotFound, "route_not_found", "there is no such page")
+	errForged   = forum.Refuse(forum.Forbidden, "cross_origin", "this form was sent from another site")
+	errBadForm  = forum.Refuse(forum.Malformed, "invalid_form", "the form is too large, or is not UTF-8")
+	sameOrigin  = []string{"same-origin"}
+	neverStored = []string{"private, no-store"}
+)
+
+func (s *site) handler(route route) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if !s.Serves {
+			http.Error(w, "This node's --roles do not include other.", http.StatusMisdirectedRequest)
+			return
+		}
+		header := w.Header()
+		header["Content-Security-Policy"], header["Referrer-Policy"], header["Cache-Control"] = s.policy, sameOrigin, neverStored
+		v := &visit{site: s, ctx: r.Context(), w: w, r: r}
+		v.language = s.languageFor(v.cookie(languageCookie), r.Header.Get("Accept-Language"))
+		if err := v.follow(route); err != nil {
+			v.fail(err)
+		}
+	}
+}
+
+func (v *visit) follow(route route) error {
+	if err := v.readForm(); err != nil {
+		return err
+	}
+	if err := v.identify(); err != nil {
+		return err
+	}
+	if !v.pathID("post", &v.postID) || !v.pathID("comment", &v.commentID) || !v.pathID("id", &v.id) {
+		return errNoPage
+	}
+	switch {
+	case v.posts() && v.form.Has("preview") && route.access == signedIn:
+		return v.preview()
+	case route.access != anyone && !v.actor.SignedIn():
+		return forum.ErrSignIn
+	case route.access == moderators && !v.actor.Moderates():
+		return forum.OnlyBy("a moderator", "do this")
+	case route.access == admins && v.actor.Role != forum.RoleAdmin:
+		return forum.OnlyBy("an admin", "do this")
+	}
+	return route.serve(v)
+}
+
+func (v *visit) posts() bool { return v.r.Method == http.MethodPost }
+
+func (v *visit) readForm() error {
+	if !v.posts() {
+		if v.r.URL.RawQuery != "" {
+			v.form = v.r.URL.Query()
+		}
+		return v.checkForm()
+	}
+	if v.forgery.Check(v.r) != nil {
+		return errForged
+	}
+	limit := int64(maxFormBytes)
+	if v.r.URL.Path == "/console/words" && v.cookie(signInCookie) != "" {
+		limit = maxListBytes
+	}
+	control := http.NewResponseController(v.w)
+	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, limit)
+	if errors.Join(control.SetReadDeadline(time.Now().Add(formTimeout)), v.r.ParseForm(), control.SetReadDeadline(time.Time{})) != nil {
+		return errBadForm
+	}
+	v.form = v.r.PostForm
+	return v.checkForm()
+}
+
+func (v *visit) checkForm() error {
+	for _, values := range v.form {
+		for i, value := range values {
+			if !utf8.ValidString(value) {
+				v.form = nil
+				return errBadForm
+			}
+			values[i] = strings.ReplaceAll(value, "\r\n", "\n") // browsers send every line end so
+		}
+	}
+	return nil
+}
+
+// identify takes a sign-in that has ended for none. A widget's token is no good here, since it would lose its bounds.
+func (v *visit) identify() error {
+	token := v.cookie(signInCookie)
+	if token == "" && !v.posts() && v.r.URL.Path != "/oidc/callback" {
+		return nil
+	}
+	v.actor.Client = v.Proxies.Client(v.r)
+	if token == "" {
+		return nil
+	}
+	actor, err := v.Accounts.Authenticate(v.ctx, token, v.actor.Client)
+	if err == nil && actor.SignIn != 0 && actor.Scopes == nil {
+		v.actor = actor
+	} else if forum.KindOf(err) != forum.Unauthenticated {
+		return err
+	}
+	return nil
+}
+
+func (v *visit) pathID(name string, id *forum.ID) (ok bool) {
+	text := v.r.PathValue(name)
+	*id, ok = forum.ParseID(text)
+	return ok || text == ""
+}
+
+func (v *visit) formID(name string) (forum.ID, error) {
+	text := strings.TrimSpace(v.form.Get(name))
+	id, ok := forum.ParseID(text)
+	if !ok && text != "" {
+		return 0, forum.BadID(forum.Invalid, name, text)
+	}
+	return id, nil
+}
+
+func (v *visit) paging() discussion.Paging {
+	return discussion.Paging{Limit: pageSize, Cursor: v.form.Get("cursor")}
+}
+
+// Over HTTPS the prefix keeps neighbouring hosts from planting a cookie.
+func (s *site) cookieName(name string) string {
+	if s.secure {
+		return "__Host-" + name
+	}
+	return name
+}
+
+func (v *visit) cookie(name string) string {
+	if len(v.r.Header["Cookie"]) == 0 {
+		return ""
+	}
+	if cookie, err := v.r.Cookie(v.cookieName(name)); err == nil {
+		return cookie.Value
+	}
+	return ""
+}
+
+// setCookie deletes the cookie when the lifetime is negative.
+func (v *visit) setCookie(name, value string, lifetime time.Duration) {
+	http.SetCookie(v.w, &http.Cookie{
+		Name: v.cookieName(name), Value: value, Path: "/", MaxAge: int(lifetime.Seconds()), HttpOnly: true, Secure: v.secure, SameSite: http.SameSiteLaxMode,
+	})
+}
+
+// local returns the path if it is one on this site, and otherwise the fallback.
+func local(path, fallback string) string {
+	if !strings.HasPrefix(path, "/") || strings.HasPrefix(path, "//") || strings.ContainsFunc(path, func(r rune) bool { return r == '\\' || unicode.IsControl(r) }) {
+		return fallback
+	}
+	return path
+}
+
+func (v *visit) next(fallback string) string { return local(v.form.Get("next"), fallback) }
+
+// link adds to a path those of the names and values whose values are not empty.
+func link(path string, pairs ...string) string {
+	address, _ := url.Parse(path)
+	if address == nil {
+		return "/"
+	}
+	query := address.Query()
+	for i := 0; i < len(pairs); i += 2 {
+		if query.Del(pairs[i]); pairs[i+1] != "" {
+			query.Set(pairs[i], pairs[i+1])
+		}
+	}
+	address.RawQuery = query.Encode()
+	return address.String()
+}
+
+// outcome is what a script learns of a form that it sent. Without a script, the browser goes to Location.
+type outcome struct {
+	Location string   `json:"location,omitempty"`
+	Notice   string   `json:"notice,omitempty"`
+	Comment  forum.ID `json:"comment,omitempty"` // one that is new or has changed
+	Removed  forum.ID `json:"removed,omitempty"`
+	Likes    *int64   `json:"likes,omitempty"`
+	Preview  string   `json:"preview,omitempty"`
+	Decided  []string `json:"decided,omitempty"`
+}
+
+func (v *visit) scripted() bool { return v.r.Header.Get("Accept") == "application/json" }
+
+func (v *visit) sendJSON(status int, body any) {
+	v.w.Header().Set("Content-Type", "application/json")
+	v.w.WriteHeader(status)
+	_ = json.NewEncoder(v.w).Encode(body) // it fails only when the client has gone
+}
+
+// done ends a form's request, unless its work failed.
+func (v *visit) done(o outcome, err error) error {
+	if err != nil {
+		return err
+	} else if v.scripted() {
+		v.sendJSON(http.StatusOK, o)
+	} else {
+		v.w.Header().Set("Location", o.Location)
+		v.w.WriteHeader(http.StatusSeeOther)
+	}
+	return nil
+}
+
+func (v *visit) goTo(location string, err error) error {
+	return v.done(outcome{Location: location}, err)
+}
+
+// saved goes to a page that says so. The notice is named, so that a link cannot put words on the page.
+func (v *visit) saved(location, notice string, err error) error {
+	return v.goTo(link(location, "done", notice), err)
+}
