@@ -143,7 +143,7 @@ func asks(question string) func(*visit) error {
 			d.Composer = v.composer(d.Path+"/edit", v.t("Save"))
 			d.Composer.Body = source.Body
 		case question == "reply" && d.Composer == nil:
-			return cmp.Or((&forum.Post{Status: d.Post.Status}).CheckOpen(v.actor), forum.ErrSignIn)
+			return cmp.Or((&forum.Post{Status: d.Post.Status}).CheckOpen(v.actor), error(forum.ErrSignIn))
 		case question == "reply":
 			d.Composer.Parent, d.Composer.Submit = v.commentID.String(), v.t("Reply")
 		}

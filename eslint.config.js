@@ -1,0 +1,9 @@
+import js from '@eslint/js';
+import globals from 'globals';
+
+export default [
+  js.configs.recommended,
+  { files: ['internal/web/static/*.js'], languageOptions: { globals: globals.browser } },
+  // The tests run in Node and send functions to the browser.
+  { files: ['test/browser/*.js'], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+];
