@@ -72,6 +72,7 @@ export function goLive(address, cursor, view) {
   /** @type {Set<string>} */
   const waiting = new Set();
   let more = false;
+  /** @type {HTMLButtonElement} */
   const button = h('button', { class: 'button primary', hidden: true, click: () => busy(button, showWaiting, view.restart) });
   const holder = h('div', { class: 'arrivals', 'aria-live': 'polite' }, button);
   list.parentElement?.append(holder);

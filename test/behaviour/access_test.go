@@ -1,0 +1,158 @@
+package behaviour
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	. "github.com/storey/storey/test/harness"
+)
+
+// The columns of the tables. The post and the comment in a path are those of "user".
+var roles = []string{"anonymous", "guest", "user", "other", "banned", "moderator", "admin"}
+
+// An outcome has a letter for each role: y is allowed, s must sign in, n is forbidden, and - finds nothing there.
+const (
+	everyone      = "yyyyyyy"
+	signedIn      = "syyyyyy"
+	members       = "snyyyyy"
+	writers       = "syyynyy"
+	memberWriters = "snyynyy"
+	author        = "snynnnn"
+	authorOrAdmin = "snynnny"
+	authorOrStaff = "snynnyy"
+	staff         = "snnnnyy"
+	admins        = "snnnnny"
+)
+
+type rule struct {
+	want string
+	body JSON
+}
+
+// stage holds what the routes act on.
+type stage struct {
+	*Site
+	clients map[string]Client
+	names   *strings.Replacer
+	serial  int
+}
+
+func newStage(t *testing.T) *stage {
+	s := &stage{Site: Start(t)}
+	s.Admin().Do("PUT /boards/general", JSON{"guests": true, "origins": []string{blog}}).Want(200)
+	s.clients = map[string]Client{
+		"anonymous": s.Anonymous(), "guest": s.Guest("guest"), "user": s.SignUp("user"), "other": s.SignUp("other"), "banned": s.SignUp("banned"),
+		"moderator": s.Staff("moderator", "moderator"), "admin": s.Staff("admin", "admin"),
+	}
+	s.SignUp("subject")
+	s.Ban(JSON{"user_id": s.clients["banned"].ID()})
+	return s
+}
+
+// set makes anew what the route names, since the last role may have deleted it.
+func (s *stage) set(route string) {
+	s.serial++
+	pairs := []string{"{$}", "", "{board}", "general", "{name}", "block", "{serial}", fmt.Sprint(s.serial)}
+	if strings.Contains(route, "{post}") {
+		post := s.clients["user"].Post("p")
+		pairs = append(pairs, "{post}", post.ID, "{comment}", s.clients["user"].Comment(post, "c").ID)
+	}
+	switch {
+	case strings.Contains(route, "users/{"):
+		id := Get[Page[Author]](s.Admin(), "/moderation/users?name=subject").Items[0].ID
+		pairs = append(pairs, "{id}", id, "{user}", id)
+	case strings.Contains(route, "bans/{"):
+		pairs = append(pairs, "{id}", s.Ban(JSON{"addresses": "192.0.2.1"}))
+	case strings.Contains(route, "keys/{"):
+		pairs = append(pairs, "{id}", Decode[Author](s.Admin().Do("POST /admin/keys", JSON{"name": "k", "scopes": []string{"read"}})).ID)
+	case strings.Contains(route, "words"):
+		s.SaveWords("block", "casino")
+	}
+	s.names = strings.NewReplacer(append(pairs, "{id}", "0000000000001")...)
+}
+
+func (s *stage) fill(body JSON) JSON {
+	filled := maps.Clone(body)
+	for name, value := range filled {
+		if text, ok := value.(string); ok {
+			filled[name] = s.names.Replace(text)
+		}
+	}
+	return filled
+}
+
+func outcome(answer *Response) string {
+	switch {
+	case answer.Status == 401, strings.HasPrefix(answer.Header.Get("Location"), "/sign-in"):
+		return "s"
+	case answer.Status < 400:
+		return "y"
+	case answer.Status == 403:
+		return "n"
+	case answer.Status == 404:
+		return "-"
+	default:
+		return fmt.Sprintf("(%d %.200s)", answer.Status, answer.Body)
+	}
+}
+
+func (s *stage) try(t *testing.T, routes []string, rules map[string]rule, send func(c Client, method, path string, body JSON) *Response) {
+	Equal(t, "the routes in the table", slices.Sorted(maps.Keys(rules)), slices.Sorted(slices.Values(routes)))
+	for _, route := range routes {
+		got, spent := "", true
+		for _, role := range roles {
+			if spent {
+				s.set(route)
+			}
+			method, path, _ := strings.Cut(s.names.Replace(route), " ")
+			result := outcome(send(s.clients[role], method, path, s.fill(rules[route].body)))
+			got, spent = got+result, result == "y" && method != "GET"
+			if signsOut := route == "DELETE /me/sign-in" || route == "POST /sign-out"; signsOut && role == "guest" {
+				s.clients[role] = s.Guest(role)
+			} else if signsOut && spent {
+				s.clients[role] = s.SignIn(role)
+			}
+		}
+		if got != rules[route].want {
+			t.Errorf("%s: got %s, want %s", route, got, rules[route].want)
+		}
+	}
+}
+
+func TestEveryAPIRouteWithEveryRole(t *testing.T) {
+	t.Parallel()
+	s := newStage(t)
+	var routes []string
+	for path, methods := range Get[struct{ Paths map[string]map[string]any }](s.Anonymous(), "//openapi.json").Paths {
+		for method := range methods {
+			routes = append(routes, strings.ToUpper(method)+" "+strings.TrimPrefix("/"+path, "//api/v1"))
+		}
+	}
+	slices.Sort(routes)
+	s.try(t, routes, apiRules, func(c Client, method, path string, body JSON) *Response {
+		if strings.HasSuffix(path, "/events") {
+			return c.Do("HEAD "+path, nil, "Connection", "close")
+		} else if body == nil {
+			return c.Do(method+" "+path, nil)
+		}
+		return c.Do(method+" "+path, body)
+	})
+}
+
+func TestEveryPageWithEveryRole(t *testing.T) {
+	t.Parallel()
+	s := newStage(t)
+	s.try(t, s.Server.Pages, pageRules, func(c Client, method, path string, body JSON) *Response {
+		form, query := Form{}, ""
+		for name, value := range body {
+			form[name], query = fmt.Sprint(value), fmt.Sprint(query, name, "=", value, "&")
+		}
+		if method == "GET" {
+			return c.Visitor().Open(strings.Replace(path, "static/block", "static/site.css", 1) + "?" + query)
+		}
+		return c.Visitor().Send(path, form)
+	})
+}

@@ -1,0 +1,132 @@
+package behaviour
+
+import (
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+
+	. "github.com/storey/storey/test/harness"
+)
+
+const blog = "https://blog.example"
+
+type thread struct {
+	PostID       string `json:"post_id"`
+	Status       string `json:"status"`
+	CommentCount int    `json:"comment_count"`
+}
+
+func threads(c Client, board string, addresses ...string) []thread {
+	pages := Each(addresses, func(address string) JSON { return JSON{"url": address} })
+	return Decode[Page[thread]](c.Do("POST /boards/"+board+"/threads", JSON{"pages": pages}).Want(200)).Items
+}
+
+func counts(c Client, board string, addresses ...string) []int {
+	return Each(threads(c, board, addresses...), func(found thread) int { return found.CommentCount })
+}
+
+func onPage(c Client, board string, body JSON) Comment {
+	return Decode[Comment](c.Do("POST /boards/"+board+"/comments", body).Want(201))
+}
+
+func startBlog(t *testing.T) *Site {
+	site := Start(t)
+	site.Admin().Do("PUT /boards/blog", JSON{"origins": []string{blog + "/", "http://blog.example"}}).Want(200)
+	return site
+}
+
+func TestOnePageUnderManyAddressesHasOneThread(t *testing.T) {
+	t.Parallel()
+	site := startBlog(t)
+	same := []string{blog + "/a", blog + "/a/", blog + "/a/?fbclid=x", blog + "/a#c3", "http://blog.example/a", blog + "/a/index.html?utm_source=y"}
+	Equal(t, "before any comment", threads(site.Anonymous(), "blog", same[0]), []thread{{Status: "published"}})
+	Equal(t, "posts", site.Number("SELECT COUNT(*) FROM posts"), 0)
+
+	posts := make([]string, 2*len(same))
+	Together(len(posts), func(i int) {
+		posts[i] = onPage(site.User(fmt.Sprint(i)), "blog", JSON{"url": same[i%len(same)], "title": "Page A", "body": "first!"}).PostID
+	})
+	Equal(t, "threads", len(slices.Compact(posts)), 1)
+	Equal(t, "the list", site.Anonymous().Titles("/posts"), []string{"Page A"})
+	site.User("0").Do("DELETE /posts/"+posts[0], nil).Want(403)
+
+	ann := site.User("ann")
+	onPage(ann, "blog", JSON{"url": blog + "/?p=1", "body": "one"})
+	keyed := onPage(ann, "blog", JSON{"url": blog + "/a", "key": "sku-1", "body": "keyed"})
+	Equal(t, "a key's thread after a move", onPage(ann, "blog", JSON{"url": blog + "/moved", "key": "sku-1", "body": "again"}).PostID, keyed.PostID)
+	Equal(t, "counts", counts(site.Anonymous(), "blog", "/a", "/?p=1", "/?p=2", "/moved"), []int{12, 1, 0, 0})
+	Equal(t, "another board's", counts(site.Anonymous(), "shop", "/a"), []int{0})
+
+	site.Moderator().Move(Post{ID: posts[0]}, "hidden").Want(200)
+	Equal(t, "a hidden thread", threads(site.Anonymous(), "blog", "/a"), []thread{{Status: "unavailable"}})
+	site.Anonymous().Do("POST /boards/blog/threads", JSON{"pages": slices.Repeat([]JSON{{"key": "k"}}, 101)}).Refused(422, "too_many_ids")
+}
+
+func TestARefusedOrHeldFirstCommentListsNoThread(t *testing.T) {
+	t.Parallel()
+	site := startBlog(t)
+	site.SaveWords("block", "casino")
+	site.SaveWords("hold", "pills")
+	site.User("ann").Do("POST /boards/blog/comments", JSON{"url": blog + "/a", "title": "Spam", "body": "casino"}).Refused(422, "blocked_words")
+	held := onPage(site.User("ann"), "blog", JSON{"url": blog + "/b", "title": "Spam", "body": "pills"})
+	Equal(t, "the list", site.Anonymous().Titles("/posts"), nil)
+	Lacks(t, site.Anonymous().Visitor().Read("/p/"+held.PostID), "Spam")
+}
+
+func TestImportedCommentsAppearOnTheirPages(t *testing.T) {
+	t.Parallel()
+	site := Start(t)
+	site.Import(Export(
+		Item(1, Fields{"link": "http://old.example/2020/%e4%bd%a0%e5%a5%bd/"}, TopLevel(1), TopLevel(2)),
+		Item(2, nil, TopLevel(3)),
+	))
+	site.Admin().Do("PUT /boards/general", JSON{"origins": []string{blog}}).Want(200)
+	onPage(site.User("ann"), "general", JSON{"url": blog + "/2020/你好", "body": "on the new host"})
+	Equal(t, "counts", counts(site.Anonymous(), "general", "/2020/你好/", blog+"/?p=2", blog+"/?p=3"), []int{3, 1, 0})
+}
+
+func TestOnlyABoardsOriginsMayEmbedIt(t *testing.T) {
+	t.Parallel()
+	site := startBlog(t)
+	site.Admin().Do("PUT /boards/shop", JSON{"origins": []string{"https://shop.example"}}).Want(200)
+	site.Admin().Do("PUT /boards/shop", JSON{"origins": []string{"shop.example"}}).Refused(422, "invalid_origin")
+	allowed := func(route, origin string) string {
+		return site.Anonymous().Do(route, nil, "Origin", origin).Header.Get("Access-Control-Allow-Origin")
+	}
+	Equal(t, "a listed origin", allowed("OPTIONS /boards/blog/comments", blog), blog)
+	Equal(t, "another", allowed("OPTIONS /boards/blog/comments", "https://evil.example")+allowed("GET /posts", "https://evil.example"), "")
+	Equal(t, "a page", allowed("GET //", blog), "")
+
+	for _, origin := range []string{"https://evil.example", "https://shop.example"} {
+		refusal := site.Anonymous().Do("POST /boards/blog/threads", JSON{"pages": []JSON{{"url": "/a"}}}, "Origin", origin)
+		Contains(t, refusal.Refused(403, "origin_not_allowed"), origin, "allowed origins")
+		Equal(t, "the widget can read why", refusal.Header.Get("Access-Control-Allow-Origin"), origin)
+		site.User("ann").Do("POST /boards/blog/comments", JSON{"url": origin + "/a", "body": "b"}).Refused(403, "origin_not_allowed")
+	}
+}
+
+func TestAWidgetsSignInIsAnOrdinaryUsers(t *testing.T) {
+	t.Parallel()
+	site := startBlog(t)
+	browser := site.Staff("boss", "admin").Visitor()
+	browser.Send("/connect", Form{"board": "blog", "page": "https://evil.example/a"}).Want(403)
+	back, err := url.Parse(browser.Submit("/connect", Form{"board": "blog", "page": blog + "/a", "state": "s"}))
+	Check(t, err)
+	widget := Client{Endpoint: site.Endpoint, Token: strings.TrimSuffix(strings.TrimPrefix(back.Fragment, "storey="), ".s")}
+
+	Equal(t, "the author", onPage(widget, "blog", JSON{"url": blog + "/a", "body": "b"}).Author.Name, "boss")
+	widget.Do("DELETE "+site.User("ann").Post("p").Path(), nil).Refused(403, "forbidden")
+	widget.Do("GET /me/sign-ins", nil).Refused(403, "insufficient_scope")
+	widget.Visitor().Open("/account").Want(303)
+}
+
+func TestTheWidgetIsSmall(t *testing.T) {
+	t.Parallel()
+	script := Start(t).Anonymous().Do("GET //embed.js", nil, "Accept-Encoding", "gzip").Want(200)
+	Equal(t, "encoding", script.Header.Get("Content-Encoding"), "gzip")
+	if t.Logf("%d bytes", len(script.Body)); len(script.Body) > 15_000 {
+		t.Errorf("/embed.js is %d bytes with gzip", len(script.Body))
+	}
+}
