@@ -24,14 +24,25 @@ install_conda() {
     shellcheck golangci-lint=2.12.2
 }
 
-install_mariadb() {
-  command -v mariadbd >/dev/null && command -v mariadb >/dev/null && return
+# install_debian PROGRAM PACKAGE... installs the packages unless the program is there.
+install_debian() {
+  command -v "$1" >/dev/null && return
   if [[ $UID != 0 ]] || ! command -v apt-get >/dev/null; then
-    fail "Install MariaDB's server. On Debian: sudo apt-get install mariadb-server-core mariadb-client-core"
+    fail "Install $1. On Debian: sudo apt-get install ${*:2}"
   fi
-  echo "Installing MariaDB"
+  echo "Installing $1"
   apt-get update -qq
-  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends mariadb-server-core mariadb-client-core >/dev/null
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${@:2}" >/dev/null
+}
+
+install_mariadb() {
+  install_debian mariadbd mariadb-server-core
+  install_debian mariadb mariadb-client-core
+}
+
+install_node() {
+  install_debian npm nodejs npm
+  [[ $ROOT/node_modules/.package-lock.json -nt $ROOT/package-lock.json ]] || (cd "$ROOT" && npm ci --no-audit --no-fund --ignore-scripts)
 }
 
 # install_vitess PROGRAM... builds the version that tools/vitess pins.

@@ -26,7 +26,7 @@ type Options struct {
 	Comments int           `default:"100000" help:"Comments on the big post, from 2,000."`
 	Round    time.Duration `default:"2s" help:"Length of one round."`
 	Rounds   int           `default:"5" help:"Rounds of Storey and of its baseline, taken in turn."`
-	Only     []string      `enum:"import,uncached,page,busy,likes,write" help:"Run only some of: ${enum}."`
+	Only     []string      `enum:"import,uncached,page,html,listeners,busy,likes,write" help:"Run only some of: ${enum}."`
 
 	Out io.Writer `kong:"-"`
 }

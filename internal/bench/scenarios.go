@@ -1,9 +1,11 @@
 package bench
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"path/filepath"
 	"slices"
 	"time"
@@ -25,6 +27,8 @@ var scenarios = []scenario{
 		return b.cachedPages(ctx, s, comparison{title: "First page"}, 1, forum.Newest)
 	}},
 	{"page", (*bench).besideSQLite},
+	{"html", (*bench).postPage},
+	{"listeners", (*bench).listeners},
 	{"busy", func(b *bench, ctx context.Context, s *site) error {
 		return b.cachedPages(ctx, s, comparison{title: "First page under 50 comments a second", beside: s.commenting(50, true)}, 1, forum.Newest)
 	}},
@@ -47,7 +51,11 @@ func (b *bench) cachedPages(ctx context.Context, s *site, c comparison, count in
 			all, byPath[path] = append(all, path), bodies[i]
 		}
 	}
-	input, err := json.Marshal(byPath)
+	return b.besideBare(ctx, s, c, byPath, func(address string) *load { return reading(address, clients, all) })
+}
+
+func (b *bench) besideBare(ctx context.Context, s *site, c comparison, pages map[string][]byte, read func(address string) *load) error {
+	input, err := json.Marshal(pages)
 	if err != nil {
 		return err
 	}
@@ -56,8 +64,26 @@ func (b *bench) cachedPages(ctx context.Context, s *site, c comparison, count in
 		return err
 	}
 	defer bare.stop()
-	c.subject, c.baseline, c.baselineName = reading(s.address, clients, all), reading(bare.address, clients, all), "bare net/http, same bytes"
+	c.subject, c.baseline, c.baselineName = read(s.address), read(bare.address), "bare net/http, same bytes"
 	return b.compare(ctx, c)
+}
+
+func (b *bench) postPage(ctx context.Context, s *site) error {
+	c, path := &client{}, "/p/"+s.bigID.String()
+	defer c.close()
+	page, err := c.do(request{address: s.address, method: http.MethodGet, path: path}, http.StatusOK)
+	if err != nil {
+		return err
+	}
+	return b.besideBare(ctx, s, comparison{title: "The post's own page, as HTML"}, map[string][]byte{path: page}, func(address string) *load {
+		return &load{clients: clients, work: func(c *client, _ int) error {
+			body, err := c.do(request{address: address, method: http.MethodGet, path: path}, http.StatusOK)
+			if err == nil && (len(body) < len(page) || !bytes.Contains(body[len(body)-20:], []byte("</html>"))) {
+				return fmt.Errorf("%s is cut short", path)
+			}
+			return err
+		}}
+	})
 }
 
 func (b *bench) uncached(ctx context.Context, s *site) error {

@@ -21,11 +21,11 @@ const users = 1000
 // site is a filled Storey, and what the benchmark has written to it.
 type site struct {
 	*server
-	smallID    forum.ID
-	big, small string     // the posts' paths
-	targets    []forum.ID // comments of the big post to like and reply to
-	deepCursor string     // nine tenths of the way through the big post, oldest first
-	tokens     []string
+	bigID, smallID forum.ID
+	big, small     string     // the posts' paths
+	targets        []forum.ID // comments of the big post to like and reply to
+	deepCursor     string     // nine tenths of the way through the big post, oldest first
+	tokens         []string
 
 	written atomic.Int64 // comments acknowledged
 	serial  atomic.Int64
@@ -76,7 +76,7 @@ func (b *bench) explore(s *site) error {
 		return fmt.Errorf("the site lists %d posts, not the 2 that were imported", len(posts.Items))
 	}
 	s.big, s.small = api.Prefix+"/posts/"+posts.Items[0].ID.String(), api.Prefix+"/posts/"+posts.Items[1].ID.String()
-	s.smallID = posts.Items[1].ID
+	s.bigID, s.smallID = posts.Items[0].ID, posts.Items[1].ID
 	var counted int64
 	for cursor := ""; ; {
 		var page discussion.CommentPage

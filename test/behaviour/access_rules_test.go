@@ -27,7 +27,7 @@ var apiRules = map[string]rule{
 	"PUT /posts/{post}/status":    {staff, JSON{"status": "locked"}},
 	"PUT /posts/{post}/like":      {memberWriters, nil},
 	"DELETE /posts/{post}/like":   {signedIn, nil},
-	"POST /posts/{post}/reports":  {memberWriters, aReason},
+	"POST /posts/{post}/reports":  {reporters, aReason},
 	"GET /posts/{post}/comments":  {everyone, nil},
 	"POST /posts/{post}/comments": {writers, aText},
 
@@ -42,7 +42,7 @@ var apiRules = map[string]rule{
 	"DELETE " + aComment + "/like":  {signedIn, nil},
 	"PUT " + aComment + "/pin":      {staff, nil},
 	"DELETE " + aComment + "/pin":   {staff, nil},
-	"POST " + aComment + "/reports": {memberWriters, aReason},
+	"POST " + aComment + "/reports": {reporters, aReason},
 
 	"GET /boards":                   {everyone, nil},
 	"PUT /boards/{board}":           {admins, JSON{"title": "General"}},
@@ -104,7 +104,7 @@ var pageRules = map[string]rule{
 	"GET /p/{post}/delete":    {signedIn, nil}, // these forms show nothing that is private
 	"POST /p/{post}/delete":   {authorOrStaff, nil},
 	"GET /p/{post}/report":    {signedIn, nil},
-	"POST /p/{post}/report":   {memberWriters, aReason},
+	"POST /p/{post}/report":   {reporters, aReason},
 	"POST /p/{post}/like":     {memberWriters, JSON{"on": true}},
 	"POST /p/{post}/status":   {staff, JSON{"status": "locked"}},
 	"POST /p/{post}/comments": {writers, aText},
@@ -116,7 +116,7 @@ var pageRules = map[string]rule{
 	"GET " + aCommentsPage + "/delete":  {signedIn, nil},
 	"POST " + aCommentsPage + "/delete": {authorOrStaff, nil},
 	"GET " + aCommentsPage + "/report":  {signedIn, nil},
-	"POST " + aCommentsPage + "/report": {memberWriters, aReason},
+	"POST " + aCommentsPage + "/report": {reporters, aReason},
 	"POST " + aCommentsPage + "/like":   {memberWriters, JSON{"on": true}},
 	"POST " + aCommentsPage + "/pin":    {staff, JSON{"on": true}},
 	"POST " + aCommentsPage + "/status": {staff, JSON{"status": "moderator_removed"}},

@@ -13,13 +13,15 @@ import (
 // The columns of the tables. The post and the comment in a path are those of "user".
 var roles = []string{"anonymous", "guest", "user", "other", "banned", "moderator", "admin"}
 
-// An outcome has a letter for each role: y is allowed, s must sign in, n is forbidden, and - finds nothing there.
+// An outcome has a letter for each role: y is allowed, s must sign in, n is forbidden, - finds nothing there,
+// and o is refused because it is their own.
 const (
 	everyone      = "yyyyyyy"
 	signedIn      = "syyyyyy"
 	members       = "snyyyyy"
 	writers       = "syyynyy"
 	memberWriters = "snyynyy"
+	reporters     = "snoynyy"
 	author        = "snynnnn"
 	authorOrAdmin = "snynnny"
 	authorOrStaff = "snynnyy"
@@ -94,6 +96,8 @@ func outcome(answer *Response) string {
 		return "n"
 	case answer.Status == 404:
 		return "-"
+	case strings.Contains(answer.Body, "cannot report what you wrote"):
+		return "o"
 	default:
 		return fmt.Sprintf("(%d %.200s)", answer.Status, answer.Body)
 	}

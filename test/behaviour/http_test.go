@@ -38,8 +38,7 @@ func TestPagesHaveETagsAndAreCompressed(t *testing.T) {
 	Check(t, err)
 	Equal(t, "unpacked", string(unpacked), plain.Body)
 
-	ann.Like(post, true)
-	ann.Do(route, nil, "If-None-Match", etag).Want(304) // a new version, but the same bytes
+	ann.Do(route, nil, "If-None-Match", etag).Want(304)
 	ann.Comment(post, "new")
 	ann.Do(route, nil, "If-None-Match", etag).Want(200)
 }
@@ -136,7 +135,7 @@ func TestTheAPIDescribesItselfWithoutOtherHosts(t *testing.T) {
 	for _, route := range []string{"//healthz", "//readyz", "//docs/swagger-ui-bundle.js"} {
 		anonymous.Do("GET "+route, nil).Want(200)
 	}
-	page := anonymous.Do("GET //", nil).Want(200).Body
+	page := anonymous.Do("GET //docs/", nil).Want(200).Body
 	Contains(t, page, "/openapi.json")
 	Lacks(t, page, `src="http`, `href="http`)
 

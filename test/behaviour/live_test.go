@@ -83,5 +83,7 @@ func TestAHotPostsUpdatesAreJoinedAndListenersAreBounded(t *testing.T) {
 	}
 
 	Check(t, stream.Close())
-	Eventually(t, "its place is free", func() bool { return site.Anonymous().Do("HEAD "+post.Path()+"/events", nil, "Connection", "close").Status == 200 })
+	Eventually(t, "its place is free", func() bool {
+		return site.Anonymous().Do("HEAD "+post.Path()+"/events", nil, "Connection", "close").Status == 200
+	})
 }

@@ -28,6 +28,28 @@ func TestAFirstRunNeedsNoSettings(t *testing.T) {
 	Contains(t, Run(t, 2, "serve", "--listen", strings.TrimPrefix(server.URL, "http://")), "--listen")
 }
 
+func TestUserMakesAccountsSetsRolesAndResetsPasswords(t *testing.T) {
+	t.Parallel()
+	db := NewDatabase(t)
+	server := db.Spawn()
+	user := func(code int, args ...string) string {
+		return Run(t, code, append([]string{"user"}, append(args, db.Flags()...)...)...)
+	}
+	signIn := func(told string) Client {
+		words := strings.Fields(told)
+		pass := server.Anonymous().Do("POST /sign-ins", JSON{"name": "站长", "password": words[len(words)-1]}).Want(201)
+		return Client{Endpoint: server.Endpoint, Token: Decode[Pass](pass).Token}
+	}
+	owner := signIn(user(0, "create", "站长"))
+	Contains(t, user(2, "create", "站长"), "taken")
+	owner.Do("GET /admin/keys", nil).Want(403)
+	user(0, "role", "站长", "admin")
+	owner.Do("GET /admin/keys", nil).Want(200)
+	signIn(user(0, "password", "站长")).ID()
+	owner.Do("GET /me", nil).Want(401)
+	Contains(t, user(2, "role", "nobody", "admin"), "no such user")
+}
+
 func TestCheckListsDifferencesAndALiveServerSeesTheRepair(t *testing.T) {
 	t.Parallel()
 	db := NewDatabase(t)
@@ -59,7 +81,7 @@ func TestTheBenchmarkRunsAndChecksItsAnswers(t *testing.T) {
 	t.Parallel()
 	data := t.TempDir()
 	out := Run(t, 0, "bench", "--data", data, "--comments=2000", "--rounds=1", "--round=200ms")
-	Contains(t, out, "First page:", "Uncached pages", "Durable comments", "all counts agree")
+	Contains(t, out, "First page:", "Uncached pages", "Durable comments", "The post's own page", "200 listeners", "all counts agree")
 	left, err := os.ReadDir(data)
 	Check(t, err)
 	Equal(t, "files left behind", len(left), 0)
