@@ -21,6 +21,7 @@ type checkCommand struct {
 }
 
 func (c *checkCommand) Run(ctx context.Context, log *slog.Logger) (err error) {
+	c.MustExist = true
 	site, err := app.Open(ctx, c.Storage, log)
 	if err != nil {
 		return err

@@ -1,11 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
+	"path/filepath"
 
 	"github.com/storey/storey/internal/app"
+	"github.com/storey/storey/internal/store"
 )
 
 type migrateCommand struct {
@@ -18,6 +21,6 @@ func (c *migrateCommand) Run(ctx context.Context, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	fmt.Println("The schema is up to date.")
+	fmt.Printf("The schema of %s is up to date.\n", cmp.Or(site.Store.Name(), filepath.Join(c.Data, store.SQLiteFile)))
 	return site.Close()
 }

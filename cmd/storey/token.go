@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"time"
 
 	"github.com/storey/storey/internal/account"
@@ -21,6 +22,9 @@ type tokenCommand struct {
 }
 
 func (c *tokenCommand) Run() error {
+	if c.DB != "" && c.JWTSecret == "" {
+		fmt.Fprintln(os.Stderr, "This signs with the secret in", c.Data, "and not one from the database. Give --jwt-secret if the servers have it.")
+	}
 	secret, err := c.Secret(c.Storage)
 	if err != nil {
 		return err

@@ -47,7 +47,7 @@ install_node() {
 
 # install_vitess PROGRAM... builds the version that tools/vitess pins.
 install_vitess() {
-  echo "Building Vitess ($*); the first time takes some minutes"
+  echo "Bringing Vitess ($*) up to date; the first build takes some minutes"
   (cd "$ROOT/tools/vitess" && GOBIN=$SERVERS/vitess/bin go install -gcflags=all=-dwarf=false -ldflags='-s -w' "${@/#/vitess.io/vitess/go/cmd/}")
 }
 

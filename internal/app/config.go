@@ -27,6 +27,8 @@ type Storage struct {
 	DBConnections int    `name:"db-connections" default:"32" help:"Most connections to that database, half of them for writes."`
 	NoMigrate     bool   `help:"Refuse an old schema instead of migrating it."`
 
+	// MustExist is for commands that only read, to which a mistyped name must not look like an empty site.
+	MustExist bool `kong:"-"`
 	// Trace, when set, sees every SQL statement.
 	Trace func(query string, args []any) `kong:"-"`
 }
@@ -34,7 +36,7 @@ type Storage struct {
 // StoreOptions opens the site with every consumer of events.
 func (s Storage) StoreOptions(log *slog.Logger) store.Options {
 	return store.Options{
-		Dir: s.Data, URL: s.DB, Connections: s.DBConnections, NoMigration: s.NoMigrate,
+		Dir: s.Data, URL: s.DB, Connections: s.DBConnections, NoMigration: s.NoMigrate, MustExist: s.MustExist,
 		Log: log, Trace: s.Trace, Consumers: []string{forum.FeedConsumer, forum.ReviewConsumer},
 	}
 }
@@ -58,7 +60,7 @@ type Config struct {
 	Signing `embed:""`
 
 	Listen           string        `default:"127.0.0.1:8080" help:"Address to serve on."`
-	DBReplica        []string      `name:"db-replica" placeholder:"URL" help:"A read replica of --db; repeatable. On Vitess, the same URL with @replica after the keyspace."`
+	DBReplica        []string      `name:"db-replica" sep:" " placeholder:"URL" help:"A read replica of --db; repeatable. On Vitess, the same URL with @replica after the keyspace."`
 	Redis            string        `placeholder:"URL" help:"redis://host:port of Redis or Valkey, single or cluster, through which nodes share their cached pages."`
 	Roles            []string      `default:"posts,comments,other,workers" enum:"posts,comments,other,workers" help:"What this process does: three kinds of route, and the workers that deliver events and run periodic jobs."`
 	PublicURL        string        `name:"public-url" placeholder:"URL" help:"The address at which people reach this site."`
@@ -88,6 +90,9 @@ func (c *Config) Validate() error {
 		if c.PublicURL, _ = forum.OriginOf(c.PublicURL); err != nil || c.PublicURL == "" || strings.Trim(address.Path, "/") != "" {
 			return errors.New("--public-url must be an address with no path, such as https://talk.example.com")
 		}
+	}
+	if len(c.Roles) == 0 {
+		return errors.New("--roles is empty")
 	}
 	if len(c.DBReplica) > 0 && c.DB == "" {
 		return errors.New("--db-replica needs --db")

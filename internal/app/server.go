@@ -85,7 +85,7 @@ func (s *Server) wire(ctx context.Context, config Config, log *slog.Logger) erro
 	s.warn(ctx, config, secret)
 	var shared *redis.Client
 	if config.Redis != "" {
-		if shared, err = s.share(ctx, config.Redis, pages); err != nil {
+		if shared, err = s.share(ctx, config.Redis, secret, pages); err != nil {
 			return err
 		}
 	}
@@ -141,6 +141,9 @@ func (s *Server) warn(ctx context.Context, config Config, secret string) {
 	if config.DB != "" && config.JWTSecret == "" {
 		s.log.Warn("the JWT secret comes from the data folder; nodes that do not share it need the same --jwt-secret")
 	}
+	if err := s.Store.PingReplicas(ctx); err != nil {
+		s.log.Warn("a replica does not answer, so the primary takes its reads for now", "error", err)
+	}
 	if syncs, err := s.Store.SyncsCommits(ctx); err != nil {
 		s.log.Warn("cannot tell whether the database syncs each commit", "error", err)
 	} else if !syncs {
@@ -148,12 +151,14 @@ func (s *Server) warn(ctx context.Context, config Config, secret string) {
 	}
 }
 
-func (s *Server) share(ctx context.Context, address string, pages *cache.Cache) (*redis.Client, error) {
+func (s *Server) share(ctx context.Context, address, secret string, pages *cache.Cache) (*redis.Client, error) {
 	epoch, err := s.Store.Epoch(ctx)
 	if err != nil {
 		return nil, err
 	}
-	client, err := redis.New(address, "storey:"+epoch.String()+":", s.log)
+	// A copy of the database has the same epoch, and must not meet the original's pages.
+	site := forum.DigestOf(epoch.String(), s.Store.Name(), secret).Owner()
+	client, err := redis.New(address, "storey:"+site.String()+":", s.log)
 	if err != nil {
 		return nil, err
 	}

@@ -25,6 +25,9 @@ type Lease struct {
 
 // LeaseNode takes a free node number, which lets the store mint ids. Call Renew every second or so.
 func (s *Store) LeaseNode(ctx context.Context, length time.Duration) (*Lease, error) {
+	if err := s.checkWritable(ctx); err != nil {
+		return nil, err
+	}
 	lease := &Lease{store: s, length: length, holder: rand.Int64()}
 	return lease, lease.Renew(ctx)
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/go-sql-driver/mysql"
@@ -13,13 +15,11 @@ import (
 	"github.com/storey/storey/internal/forum"
 )
 
-func migrateMySQL(ctx context.Context, config *mysql.Config, forbidden bool) error {
-	config = config.Clone()
-	config.ReadTimeout = 0 // changing a large table takes as long as it takes
+func migrateMySQL(ctx context.Context, config *mysql.Config, options Options) error {
 	version, err := serverVersion(ctx, config)
-	if failure, ok := errors.AsType[*mysql.MySQLError](err); ok && failure.Number == errUnknownDatabase && !forbidden {
+	if failure, ok := errors.AsType[*mysql.MySQLError](err); ok && failure.Number == errUnknownDatabase && !options.NoMigration && !options.MustExist {
 		if failed := createDatabase(ctx, config); failed != nil {
-			return errors.Join(err, failed)
+			return fmt.Errorf("%w, and it could not be created (on Vitess, create the keyspace first): %w", err, failed)
 		}
 		version, err = serverVersion(ctx, config)
 	}
@@ -30,11 +30,13 @@ func migrateMySQL(ctx context.Context, config *mysql.Config, forbidden bool) err
 	if err != nil {
 		return err
 	}
-	m := migration{versions: versionTable{versions}, folder: "mysql", forbidden: forbidden}
+	m := migration{versions: versionTable{versions}, folder: "mysql", forbidden: options.NoMigration}
 	var settings []string
 	if strings.Contains(version, "Vitess") {
 		settings = []string{"SET transaction_mode = 'multi'"} // a table is created on every shard
 	}
+	config = config.Clone()
+	config.ReadTimeout = 0 // changing a large table takes as long as it takes
 	if m.db, err = mysqlPool(config, 3, settings...); err != nil {
 		return err
 	}
@@ -98,7 +100,13 @@ func (versionTable) TableExists(ctx context.Context, db database.DBTxConn) (bool
 }
 
 func (versionTable) CreateVersionTable(ctx context.Context, db database.DBTxConn) error {
-	_, err := db.ExecContext(ctx, `CREATE TABLE IF NOT EXISTS `+goose.DefaultTablename+` (id BIGINT UNSIGNED NOT NULL AUTO_INCREMENT PRIMARY KEY,
+	tables, err := listOnce(&session{ctx: ctx, conn: db}, scanString, `SHOW TABLES`, nil)
+	if err != nil {
+		return err
+	} else if len(tables) > 0 && !slices.Contains(tables, goose.DefaultTablename) {
+		return fmt.Errorf("it holds tables that are not Storey's, such as %s; give Storey a database of its own", tables[0])
+	}
+	_, err = db.ExecContext(ctx, `CREATE TABLE IF NOT EXISTS `+goose.DefaultTablename+` (id BIGINT UNSIGNED NOT NULL AUTO_INCREMENT PRIMARY KEY,
 		version_id BIGINT NOT NULL, is_applied BOOLEAN NOT NULL, tstamp DATETIME NULL DEFAULT CURRENT_TIMESTAMP)`)
 	return err
 }

@@ -80,10 +80,10 @@ func (s *Store) openMySQL(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := migrateMySQL(ctx, config, s.options.NoMigration); err != nil {
+	if err := migrateMySQL(ctx, config, s.options); err != nil {
 		return err
 	}
-	s.dialect = &mysqlDialect
+	s.dialect, s.name = &mysqlDialect, config.DBName
 	if s.writers, err = mysqlPool(config, s.options.Connections/2, writerSettings...); err != nil {
 		return err
 	}
@@ -133,3 +133,18 @@ func (s *Store) SyncsCommits(ctx context.Context) (bool, error) {
 	syncs, _, err := one(s.reader(ctx), scanInt, `SELECT @@global.innodb_flush_log_at_trx_commit = 1 AND (@@global.sync_binlog = 1 OR @@global.log_bin = 0)`)
 	return syncs == 1, err
 }
+
+// checkWritable tells a replica from a primary that is away, which writes would wait for.
+func (s *Store) checkWritable(ctx context.Context) error {
+	if s.dialect.oneWriter {
+		return nil
+	}
+	readOnly, _, err := one(s.reader(ctx), scanString, `SELECT @@global.read_only`)
+	if err == nil && readOnly != "0" && readOnly != "OFF" {
+		return errors.New("the database is read-only; --db must name the primary")
+	}
+	return err
+}
+
+// Name is that of the database on its server, or empty on SQLite.
+func (s *Store) Name() string { return s.name }

@@ -21,8 +21,11 @@ var urlOptions = []string{"tls", "tls-ca", "tls-cert", "tls-key", "tls-server-na
 // MySQLConfig reads a mysql:// URL. Its errors never repeat the password.
 func MySQLConfig(address string) (*mysql.Config, error) {
 	u, err := url.Parse(address)
-	if err != nil || u.Scheme != "mysql" || u.Hostname() == "" || len(u.Path) < 2 || u.Fragment != "" {
+	if err != nil || u.Scheme != "mysql" || u.Hostname() == "" || u.Fragment != "" {
 		return nil, errors.New("its URL must look like mysql://user:password@host:3306/name, with any of / ? # % in the password percent-encoded")
+	}
+	if len(u.Path) < 2 {
+		return nil, errors.New("its URL must end in the name of a database, as in mysql://user:password@host:3306/name")
 	}
 	config := mysql.NewConfig()
 	config.Net, config.Addr, config.DBName = "tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "3306")), u.Path[1:]

@@ -83,3 +83,13 @@ func (s *Store) ReadPostAnywhere(ctx context.Context, id forum.ID, fn func(*Snap
 	}
 	return s.ReadPost(ctx, id, fn)
 }
+
+// PingReplicas reports those that do not answer.
+func (s *Store) PingReplicas(ctx context.Context) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, replicaTimeout)
+	defer cancel()
+	for _, r := range s.replicas {
+		err = errors.Join(err, r.db.PingContext(ctx))
+	}
+	return err
+}

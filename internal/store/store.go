@@ -25,7 +25,9 @@ type Options struct {
 	Connections int
 	// NoMigration refuses an old schema instead of changing it.
 	NoMigration bool
-	Log         *slog.Logger
+	// MustExist refuses a MySQL database that is missing instead of creating it.
+	MustExist bool
+	Log       *slog.Logger
 	// Serving gives this process longer turns at the database than a command beside it gets.
 	Serving bool
 	// Consumers are the outbox consumers that every event waits for.
@@ -47,6 +49,7 @@ type Change struct {
 type Store struct {
 	options  Options
 	dialect  *dialect
+	name     string
 	readers  *sql.DB
 	writers  *sql.DB
 	replicas []*replica

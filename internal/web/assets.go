@@ -22,7 +22,7 @@ var (
 
 	importLine = regexp.MustCompile(`(?m)^import .* from '\./([\w-]+\.js)';\n`)
 	// What only the type checker and people read.
-	unread = regexp.MustCompile(`(?m)^export |^ *(?:/\*\*(?s:.*?)\*/|//.*)\n|^ +`)
+	unread = regexp.MustCompile(`(?m)^export |^ *(?:/\*\*(?:[^*]|\*+[^*/])*\*+/|//.*)\n|^ +`)
 )
 
 func readStatic(name string) string {
