@@ -1,6 +1,7 @@
 package discussion
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -46,27 +47,22 @@ func (s *Service) Board(ctx context.Context, name string) (Board, error) {
 	return Board(board), err
 }
 
-// OpenBoard makes sure that a board exists for actor to post in.
-func (s *Service) OpenBoard(ctx context.Context, actor forum.Actor, slug string) error {
+// checkBoard refuses a new board that actor may not open. It is opened by its first public post, since its name is a user's text too.
+func (s *Service) checkBoard(ctx context.Context, actor forum.Actor, slug string) error {
+	if slug == forum.DefaultBoard || actor.Role == forum.RoleAdmin {
+		return nil
+	}
 	if _, exists, err := s.store.Board(ctx, slug); err != nil || exists {
 		return err
 	}
-	if slug != forum.DefaultBoard && actor.Role != forum.RoleAdmin {
-		if s.settings.FixedBoards {
-			return forum.Refuse(forum.Invalid, "unknown_board", "there is no board %q, and only an admin may open one", slug)
-		}
-		if err := s.screen.CheckName("board", slug); err != nil {
-			return err
-		}
-		count, err := s.store.CountBoards(ctx)
-		if err != nil {
-			return err
-		}
-		if count >= forum.MaxBoards {
-			return forum.Refuse(forum.Invalid, "too_many_boards", "there is no board %q, and past %d boards only an admin may open one", slug, forum.MaxBoards)
-		}
+	if s.settings.FixedBoards || s.screen.Holds(forum.DefaultBoard) { // or a new board would be a way round the policy
+		return forum.Refuse(forum.Invalid, "unknown_board", "there is no board %q, and only an admin may open one", slug)
 	}
-	return s.store.OpenBoard(ctx, slug)
+	count, err := s.store.CountBoards(ctx)
+	if count >= forum.MaxBoards {
+		return forum.Refuse(forum.Invalid, "too_many_boards", "there is no board %q, and past %d boards only an admin may open one", slug, forum.MaxBoards)
+	}
+	return cmp.Or(err, s.screen.CheckName("board", slug))
 }
 
 // BoardSettings are the parts of a board to replace. Nil keeps a part.

@@ -187,7 +187,8 @@ func (s *Service) EditComment(ctx context.Context, actor forum.Actor, post, id f
 
 // DeleteComment takes back the actor's own comment or, for a moderator, removes another's.
 func (s *Service) DeleteComment(ctx context.Context, actor forum.Actor, post, id forum.ID) error {
-	return s.write(ctx, actor, post, store.Needs{Comment: id, Lineage: true}, func(tx *store.PostTx) error {
+	var offender forum.ID
+	err := s.write(ctx, actor, post, store.Needs{Comment: id, Lineage: true}, func(tx *store.PostTx) error {
 		c, err := knownTo(tx, actor, id)
 		switch {
 		case err != nil:
@@ -199,8 +200,13 @@ func (s *Service) DeleteComment(ctx context.Context, actor forum.Actor, post, id
 		case c.Status == forum.UserDeleted:
 			return nil
 		}
+		offender = c.AuthorID
 		return tx.MoveComment(c, moveBy(actor, c.AuthorID, forum.ModeratorRemoved, ""))
 	})
+	if err == nil && offender != 0 {
+		s.trustNow(ctx, post, offender, forum.ModeratorRemoved)
+	}
+	return err
 }
 
 // MoveComment is a moderator's change of a comment's status.
@@ -227,8 +233,6 @@ func (s *Service) MoveComment(ctx context.Context, actor forum.Actor, post, id f
 	if err != nil {
 		return shown, err
 	}
-	if shown.Status == forum.Published {
-		s.trustNow(ctx, post, shown.Author.ID)
-	}
+	s.trustNow(ctx, post, shown.Author.ID, shown.Status)
 	return shown, s.Name(ctx, named)
 }

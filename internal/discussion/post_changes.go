@@ -97,8 +97,8 @@ func (s *Service) MovePost(ctx context.Context, actor forum.Actor, id forum.ID, 
 		}
 		return s.publish(ctx, actor, id, change)
 	})
-	if err == nil && actor.Moderates() && shown.Status == forum.Published {
-		s.trustNow(ctx, id, shown.Author.ID)
+	if err == nil && actor.Moderates() {
+		s.trustNow(ctx, id, shown.Author.ID, shown.Status)
 	}
 	return shown, err
 }

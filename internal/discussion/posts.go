@@ -57,7 +57,7 @@ func (s *Service) CreatePost(ctx context.Context, actor forum.Actor, in NewPost)
 	}
 	post := forum.Post{AuthorID: actor.ID, Board: t.Board, Title: verdict.Title, Excerpt: markup.Excerpt(verdict.Text.HTML)}
 	defer func() { verdict.Settle(err, replayed, post.CreatedAt) }()
-	if err := s.OpenBoard(ctx, actor, post.Board); err != nil {
+	if err := s.checkBoard(ctx, actor, post.Board); err != nil {
 		return shown, false, err
 	}
 	answered := first.Mark.Status(first.To, actor)

@@ -43,10 +43,12 @@ func (c Change) check(revision int64) error {
 	return forum.CheckLength("reason", c.Reason, forum.MaxReasonLength)
 }
 
-// trustNow does the consumer's work at once, so that the next comment of a newcomer who has just been approved is not held.
-func (s *Service) trustNow(ctx context.Context, post, author forum.ID) {
-	if err := s.store.NoteParticipants(context.WithoutCancel(ctx), post, map[forum.ID]store.Trust{author: store.TrustGained}); err != nil {
-		s.log.WarnContext(ctx, "the approval will be noted by the outbox instead", "post", post, "error", err)
+// trustNow does the consumer's work at once, so that a moderator's decision holds for the author's next comment.
+func (s *Service) trustNow(ctx context.Context, post, author forum.ID, status forum.Status) {
+	if change := store.TrustOf(status); change != store.TrustUnchanged {
+		if err := s.store.NoteParticipants(context.WithoutCancel(ctx), post, map[forum.ID]store.Trust{author: change}); err != nil {
+			s.log.WarnContext(ctx, "the decision will be noted by the outbox instead", "post", post, "error", err)
+		}
 	}
 }
 

@@ -48,7 +48,7 @@ func (a Actor) CheckFree() error {
 	}
 	message := "you are banned from writing here"
 	if a.Ban.ExpiresAt != 0 {
-		message += " until " + a.Ban.ExpiresAt.String()
+		message += " until " + a.Ban.ExpiresAt.Go().Format("2006-01-02 15:04 UTC")
 	}
 	if a.Ban.Reason != "" {
 		message += ": " + a.Ban.Reason

@@ -1,6 +1,7 @@
 package moderation
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -42,14 +43,8 @@ func keepQueue(ctx context.Context, db *store.Store, events []forum.Event) error
 func keepParticipants(ctx context.Context, db *store.Store, events []forum.Event) error {
 	users := map[forum.ID]store.Trust{}
 	for _, e := range events {
-		switch e.To {
-		case "":
-		case forum.Published:
-			users[e.Author] = store.TrustGained
-		case forum.ModeratorRemoved, forum.SystemBlocked, forum.Hidden:
-			users[e.Author] = store.TrustLost
-		default:
-			users[e.Author] += store.TrustUnchanged
+		if e.To != "" {
+			users[e.Author] = cmp.Or(store.TrustOf(e.To), users[e.Author])
 		}
 	}
 	if err := db.NoteParticipants(ctx, events[0].Owner, users); err != nil || events[0].Imported || forum.Now() < events[0].At.Add(banSpread) {

@@ -68,6 +68,9 @@ func (s *Service) SaveWordList(ctx context.Context, actor forum.Actor, name stri
 	if list.Name, err = forum.BoardSlug(name); err != nil {
 		return saved, forum.Refuse(forum.Invalid, "invalid_word_list", "a list's name is 1 to 64 letters or digits, with - or _ between them")
 	}
+	if in.Text == "" && in.Entries == nil {
+		return saved, forum.Refuse(forum.Invalid, "invalid_word_list", "give the list's text or entries; this replaces the whole list")
+	}
 	if list.Entries, err = words.Parse(strings.Join(append(in.Entries, in.Text), "\n"), in.Substrings); err != nil {
 		return saved, err
 	}

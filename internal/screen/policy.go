@@ -35,7 +35,13 @@ func (s *Screen) loadBoards(ctx context.Context) error {
 // TakesGuests reports whether guests may comment on a board.
 func (s *Screen) TakesGuests(board string) bool { return s.configured.Load().bySlug[board].Guests }
 
-// AnyTakesGuests reports whether they may on some board.
+// Holds reports whether a board's policy holds anything.
+func (s *Screen) Holds(board string) bool {
+	policy := s.configured.Load().bySlug[board].Policy
+	return policy == forum.HoldFirst || policy == forum.HoldAll
+}
+
+// AnyTakesGuests reports whether guests may comment on some board.
 func (s *Screen) AnyTakesGuests() bool { return s.configured.Load().guests }
 
 // KnowsOrigin reports whether any board lists an origin.

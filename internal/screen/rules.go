@@ -41,7 +41,7 @@ func (s *Screen) breach(ctx context.Context, actor forum.Actor, t Submission, th
 var recentTexts = limit.Window{Count: 100, Length: 10 * time.Minute}
 
 // Many people behind one address say "thanks" or 谢谢分享, so shorter texts count against their user only.
-const minSharedBytes = 20
+const minSharedBytes = 32
 
 // copies notes a text, and returns how many like it, itself included, its user or its address has just sent.
 func (s *Screen) copies(ctx context.Context, actor forum.Actor, source string, thing uint64) (most int) {

@@ -2,6 +2,7 @@ package screen
 
 import (
 	"context"
+	"net/url"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -14,6 +15,8 @@ import (
 // An asterisk would be read as Markdown, so this noncharacter stands in for it until the text is rendered.
 const maskStandIn = "\ufdd0"
 
+var asterisks = strings.NewReplacer(maskStandIn, "*", url.PathEscape(maskStandIn), "*")
+
 // sift finds the listed words in a text, and masks those that ask for it. The source stays as it was written.
 func (s *Screen) sift(t Submission) (title string, text forum.Text, matches []words.Match, err error) {
 	filter := s.filter.Load()
@@ -21,7 +24,7 @@ func (s *Screen) sift(t Submission) (title string, text forum.Text, matches []wo
 	title, text = words.Masked(t.Title, inTitle, "*"), t.Text
 	if masked := words.Masked(text.Source, inBody, maskStandIn); masked != text.Source {
 		text, err = markup.Markdown(masked, len(masked))
-		text = forum.Text{Source: t.Text.Source, HTML: strings.ReplaceAll(text.HTML, maskStandIn, "*")}
+		text = forum.Text{Source: t.Text.Source, HTML: asterisks.Replace(text.HTML)}
 	}
 	return title, text, append(inTitle, inBody...), err
 }

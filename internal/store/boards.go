@@ -43,6 +43,9 @@ const intoBoards = ` INTO boards (site, slug, title, policy, guests, origins, cr
 
 // OpenBoard creates a board named after its slug, unless it exists.
 func (s *Store) OpenBoard(ctx context.Context, slug string) error {
+	if _, exists, err := s.Board(ctx, slug); err != nil || exists {
+		return err
+	}
 	return s.write(ctx, site, func(db *session) error {
 		return db.exec(db.insertIgnore+intoBoards, site, slug, slug, string(forum.PublishAll), false, "", forum.Now())
 	})

@@ -26,7 +26,7 @@ func (s *Store) Feed(ctx context.Context, feed forum.ID, shelf forum.Status, sor
 		query+` ORDER BY `+column+` DESC, post_id DESC`+limitTo(limit), args...)
 }
 
-// SyncFeeds makes the feeds agree with the posts as they are now. Doing it twice, or late, is harmless.
+// SyncFeeds makes the feeds and the list of boards agree with the posts as they are now. Doing it twice, or late, is harmless.
 func (s *Store) SyncFeeds(ctx context.Context, ids ...forum.ID) error {
 	posts, err := s.Posts(ctx, ids)
 	if err != nil {
@@ -34,6 +34,11 @@ func (s *Store) SyncFeeds(ctx context.Context, ids ...forum.ID) error {
 	}
 	var jobs []*job
 	for _, post := range posts {
+		if post.Shelf() == forum.Published {
+			if err := s.OpenBoard(ctx, post.Board); err != nil {
+				return err
+			}
+		}
 		for _, e := range post.FeedEntries() {
 			jobs = append(jobs, &job{owner: e.Feed, plain: func(db *session) error {
 				// MySQL applies assignments in order, so version comes last.

@@ -19,6 +19,18 @@ const (
 	TrustLost
 )
 
+// TrustOf says what a move to a status does.
+func TrustOf(to forum.Status) Trust {
+	switch to {
+	case forum.Published:
+		return TrustGained
+	case forum.ModeratorRemoved, forum.SystemBlocked, forum.Hidden:
+		return TrustLost
+	default:
+		return TrustUnchanged
+	}
+}
+
 // NoteParticipants records that users have written in a post. It writes only what is news.
 func (s *Store) NoteParticipants(ctx context.Context, post forum.ID, users map[forum.ID]Trust) error {
 	known := map[forum.ID]bool{}

@@ -39,6 +39,9 @@ func (v *visit) threadOf(ctx context.Context, template string) (*page, *threadPa
 		return nil, nil, err
 	}
 	board, err := v.Discussion.Board(ctx, post.Board)
+	if forum.KindOf(err) == forum.NotFound { // no public post has opened it yet
+		board, err = discussion.Board{Slug: post.Board, Title: post.Board}, nil
+	}
 	d := &threadPage{Post: post, Board: board, Path: postPath(post.ID), Later: v.form.Get("cursor") != ""}
 	if post.Status == forum.Published && (v.actor.CheckMember("") == nil || board.Guests) {
 		d.Composer = v.composer(d.Path+"/comments", v.t("Comment"))

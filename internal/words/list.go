@@ -3,6 +3,7 @@ package words
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -33,7 +34,7 @@ func Decode(file []byte, encoding string) (string, error) {
 	// The decoder marks what it cannot read with U+FFFD, which real lists also hold as an entry's own character.
 	unread := strings.Count(text, "\ufffd") > bytes.Count(file, []byte("\ufffd"))
 	if bad := strings.IndexAny(text, "\x00\ufffd"); err != nil || unread || strings.ContainsRune(text, 0) {
-		return "", fmt.Errorf("line %d is not %s text; name the file's encoding with --words-encoding, such as --words-encoding=gbk",
+		return "", fmt.Errorf("line %d is not %s text; save every list in one encoding and name it with --words-encoding, such as --words-encoding=gbk",
 			strings.Count(text[:max(bad, 0)], "\n")+1, encoding)
 	}
 	return text, nil
@@ -45,6 +46,11 @@ func invalid(format string, args ...any) error {
 	return forum.Refuse(forum.Invalid, "invalid_word_list", format, args...)
 }
 
+var (
+	quoted        = regexp.MustCompile(`^["'“‘「] *(.*?) *["'”’」]$`)
+	betweenQuoted = regexp.MustCompile(`(["”]) *[,，] *(["“])`)
+)
+
 // Parse reads a list as people keep one: an entry on each line, or with 、 between them.
 func Parse(text string, substrings bool) ([]string, error) {
 	if len(text) > MaxListBytes {
@@ -53,6 +59,9 @@ func Parse(text string, substrings bool) ([]string, error) {
 	if strings.ContainsRune(text, 0) {
 		return nil, invalid("the list contains a NUL character")
 	}
+	if !substrings {
+		text = betweenQuoted.ReplaceAllString(text, "$1\n$2")
+	}
 	entries := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("\r\n\u0085\u2028\u2029\ufeff、", r) })
 	entries = trimmed(entries, strings.TrimSpace)
 	// Among substrings, ".com," means just that, unless it is how the whole list is written.
@@ -60,7 +69,7 @@ func Parse(text string, substrings bool) ([]string, error) {
 	if !substrings || mostChange(entries, comma) {
 		entries = trimmed(entries, comma)
 	}
-	if unquote := func(entry string) string { return strings.Trim(entry, `" `) }; mostChange(entries, unquote) {
+	if unquote := func(entry string) string { return quoted.ReplaceAllString(entry, "$1") }; !substrings || mostChange(entries, unquote) {
 		entries = trimmed(entries, unquote)
 	}
 	if len(entries) == 1 && len(strings.FieldsFunc(entries[0], func(r rune) bool { return strings.ContainsRune(",，;；|\t", r) })) > 2 {

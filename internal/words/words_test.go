@@ -174,6 +174,7 @@ func TestListsLoadAsPeopleKeepThem(t *testing.T) {
 	for file, encoding := range map[string]string{
 		"\ufeff赌场\r\n\r\n  buy now\t\r\n\u3000发票": "utf-8", "赌场,\nbuy now，\n发票,\n": "utf-8", "赌场、buy now、 发票、": "utf-8",
 		"赌场\rbuy now\r发票": "utf-8", "\"赌场\",\n\"buy now\",\n\"发票\"": "utf-8", gbk: "gbk", wide: "utf-8",
+		"“赌场”\nbuy now\n发票": "utf-8", `"赌场","buy now", "发票"`: "utf-8",
 	} {
 		if got, err := read(file, encoding); err != nil || !slices.Equal(got, []string{"赌场", "buy now", "发票"}) {
 			t.Errorf("%q gave %q, %v", file, got, err)

@@ -94,7 +94,7 @@ func TestTheTenthNearCopyIsHeld(t *testing.T) {
 		want, n := map[bool]string{true: "published", false: "pending_review"}[i < 10], strconv.Itoa(i)
 		Equal(t, "one user's "+n, status("ann", "192.0.2."+n, "最新款名牌手表低价出售，欢迎选购，联系客服 "+n), want)
 		Equal(t, "one address's "+n, status("bot"+n, "198.51.100.1", "Best CHEAP watches, visit our great shop today "+n), want)
-		Equal(t, "a campus's thanks", status("student"+n, "198.51.100.2", "谢谢分享"), "published")
+		Equal(t, "a campus's thanks", status("student"+n, "198.51.100.2", "谢谢楼主的分享！"), "published")
 		Equal(t, "a talker", status("bob", "198.51.100.3", fmt.Sprintf("I think %x", i*i*i*0x9e3779b97f4a)), "published")
 	}
 }

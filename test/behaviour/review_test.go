@@ -223,3 +223,33 @@ func TestPinnedCommentsComeWithTheFirstPage(t *testing.T) {
 	Equal(t, "the pins", pinned(""), IDs(comments[3], comments[0]))
 	Equal(t, "on a later page", pinned("?cursor="+Get[Page[Comment]](ann, post.Path()+"/comments?limit=1").NextCursor), nil)
 }
+
+func TestARemovalTakesBackTrustAtOnce(t *testing.T) {
+	t.Parallel()
+	site := Start(t, "--roles=posts,comments,other") // no worker does it later
+	post, ann := site.Moderator().Post("p"), site.User("ann")
+	site.SetPolicy("hold_first")
+	for i, remove := range []func(Resource){site.Moderator().Delete, func(r Resource) { site.Moderator().Move(r, "moderator_removed").Want(200) }} {
+		site.Moderator().Move(ann.Comment(post, fmt.Sprint("hello ", i)), "published").Want(200)
+		spam := ann.Comment(post, fmt.Sprint("spam ", i))
+		Equal(t, "while trusted", spam.Status, "published")
+		remove(spam)
+		Equal(t, "after the removal", ann.Comment(post, fmt.Sprint("more spam ", i)).Status, "pending_review")
+	}
+}
+
+func TestANewBoardIsNoWayRoundReview(t *testing.T) {
+	t.Parallel()
+	site := Start(t)
+	site.SaveWords("hold", "pills")
+	boards := func() string { return site.User("bob").Do("GET /boards", nil).Want(200).Body }
+	ann := site.SignUp("ann")
+	held := Decode[Post](ann.Do("POST /posts", JSON{"title": "pills", "body": "b", "board": "call-me"}).Want(201))
+	Lacks(t, boards(), "call-me")
+	ann.Visitor().Read(held.Page())
+	site.Moderator().Move(held, "published").Want(200)
+	Contains(t, boards(), "call-me")
+
+	site.SetPolicy("hold_all")
+	ann.Do("POST /posts", JSON{"title": "t", "body": "b", "board": "general2"}).Refused(422, "unknown_board")
+}

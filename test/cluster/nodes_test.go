@@ -113,3 +113,16 @@ func TestAThousandReadersOfAColdPageCauseFewLoads(t *testing.T) {
 		})
 	}
 }
+
+func TestTheWrongDatabaseIsRefused(t *testing.T) {
+	db := onMySQL(t)
+	Contains(t, Run(t, 2, "check", "--db", db.Storage.DB+"_typo"), "Unknown database")
+	db.Exec("CREATE TABLE posts (id INT PRIMARY KEY)")
+	Contains(t, Run(t, 2, db.Command("migrate")...), "a database of its own")
+	db.Exec("DROP TABLE posts")
+	Run(t, 0, db.Command("migrate")...)
+
+	replica := strings.Replace(db.Storage.DB, server(t, "PRIMARY"), server(t, "REPLICA"), 1)
+	Eventually(t, "the replica has the schema", func() bool { return Launch(t, nil, "check", "--db", replica).Code() == 0 })
+	Contains(t, Run(t, 2, append([]string{"serve"}, db.ServeFlags("--db", replica)...)...), "read-only")
+}
