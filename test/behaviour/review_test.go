@@ -34,6 +34,7 @@ func TestHoldFirstHoldsANewcomerUntilApproved(t *testing.T) {
 	moderator.Move(first, "published").Want(200)
 	Equal(t, "her next", ann.Comment(post, "three").Status, "published")
 	Equal(t, "his first post", bob.Post("his").Status, "pending_review")
+	site.Admin().Do("PUT /boards/free", JSON{"policy": "publish"})
 	Equal(t, "on another board", Decode[Post](bob.Do("POST /posts", JSON{"title": "t", "body": "b", "board": "free"})).Status, "published")
 }
 
