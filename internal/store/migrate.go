@@ -47,7 +47,7 @@ func (m migration) run(ctx context.Context) error {
 	case current > known:
 		return fmt.Errorf("its schema is version %d and this Storey knows up to %d: run a newer release", current, known)
 	case m.forbidden:
-		return fmt.Errorf("its schema is version %d and this Storey needs %d: run storey migrate (%.200v)", current, known, cmp.Or(err, errors.New("--no-migrate is set")))
+		return fmt.Errorf("its schema is version %d and this Storey needs %d: run storey migrate (%.200w)", current, known, cmp.Or(err, errors.New("--no-migrate is set")))
 	}
 	unlock, err := m.lock()
 	if err != nil {

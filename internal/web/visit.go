@@ -235,7 +235,8 @@ func (v *visit) sendJSON(status int, body any) {
 func (v *visit) done(o outcome, err error) error {
 	if err != nil {
 		return err
-	} else if v.scripted() {
+	}
+	if v.scripted() {
 		v.sendJSON(http.StatusOK, o)
 	} else {
 		v.w.Header().Set("Location", o.Location)
