@@ -105,3 +105,14 @@ func (s *Service) History(ctx context.Context, viewer forum.Actor, post, comment
 	}
 	return page, err
 }
+
+// LastReason returns the status of a post or comment and the reason that it got it, to its author or a moderator.
+func (s *Service) LastReason(ctx context.Context, viewer forum.Actor, post, comment forum.ID) (status forum.Status, reason string, err error) {
+	err = s.readRecord(ctx, viewer, post, comment, func(snap *store.Snapshot, seen forum.Status) (err error) {
+		if status = seen; !seen.Public() {
+			reason, err = snap.LastReason(cmp.Or(comment, post))
+		}
+		return err
+	})
+	return status, reason, err
+}

@@ -27,6 +27,9 @@ const (
 var passingParameter = regexp.MustCompile(`^(?i:utm_.*|mc_[ce]id|_ga|_gl|_hs.*|hm(sr|pl|cu|kw|ci)|[gd]clid|[gw]braid|(fb|ms|tw|tt|y)clid|msclkid|srsltid|igshid|` +
 	`mkt_tok|ref|ref_src|from|isappinstalled|spm|scene|share_.*|bd_vid|replytocom|cpage|amp)$`)
 
+// WordPress gives each page of a post's comments an address of its own.
+var commentPage = regexp.MustCompile(`^comment-page-\d+$`)
+
 // Name returns what identifies the page on a board. A board is one site, so the scheme and the host play no part,
 // and comments survive a move. Names are stored, so the method must never change.
 func (p Page) Name(board string) (Digest, error) {
@@ -40,7 +43,7 @@ func (p Page) Name(board string) (Digest, error) {
 	query := address.Query()
 	maps.DeleteFunc(query, func(name string, _ []string) bool { return passingParameter.MatchString(name) })
 	place := path.Clean("/" + norm.NFC.String(address.Path))
-	if name := path.Base(place); name == "index.html" || name == "index.htm" || name == "index.php" {
+	if name := path.Base(place); name == "index.html" || name == "index.htm" || name == "index.php" || commentPage.MatchString(name) {
 		place = path.Dir(place)
 	}
 	route := "" // of a single-page application

@@ -36,7 +36,7 @@ type Version struct {
 }
 
 // Public reports whether anyone may read the post and its comments.
-func (p *Post) Public() bool { return p.Status == Published || p.Status == Locked }
+func (p *Post) Public() bool { return p.Status.Public() }
 
 // VisibleTo reports whether viewer may read the post. Drafts are kept from moderators.
 func (p *Post) VisibleTo(viewer Actor) bool {

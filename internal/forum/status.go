@@ -18,6 +18,9 @@ const (
 	Deleted Status = "deleted"
 )
 
+// Public reports whether anyone may read what has this status.
+func (s Status) Public() bool { return s == Published || s == Locked }
+
 // Party is a set of those who may make a move.
 type Party uint8
 

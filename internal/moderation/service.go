@@ -46,6 +46,7 @@ func moderators(actor forum.Actor, what string) error {
 type LogLine struct {
 	forum.Action
 	Moderator *discussion.Author `json:"moderator"`
+	Concerned *discussion.Author `json:"user,omitempty" doc:"Whom it concerns"`
 }
 
 // Actions returns the moderation log, newest first: one moderator's part, or with none, all.
@@ -67,6 +68,9 @@ func (s *Service) Actions(ctx context.Context, actor forum.Actor, moderator foru
 	page.Items = make([]LogLine, len(actions))
 	for i, action := range actions {
 		page.Items[i] = LogLine{Action: action, Moderator: named.Of(action.Moderator)}
+		if action.User != 0 {
+			page.Items[i].Concerned = named.Of(action.User)
+		}
 	}
 	return page, s.Discussion.Name(ctx, named)
 }

@@ -53,7 +53,7 @@ func (s *Screen) CheckOrigin(board, origin string) error {
 		return nil
 	}
 	return forum.Refuse(forum.Forbidden, "origin_not_allowed",
-		"%.300s is not among the allowed origins of the board %q; an admin can add it in the console, under Boards", origin, board).Concerning(origin)
+		"the origin %.300s is not among the allowed origins of the board %q; an admin can add it in the console, under Boards", origin, board).Concerning(origin)
 }
 
 var errNoGuests = forum.Refuse(forum.Forbidden, "guests_not_allowed", "this board takes no comments from guests; sign in")

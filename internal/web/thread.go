@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/storey/storey/internal/cache"
@@ -29,6 +30,7 @@ type threadPage struct {
 	Later    bool // it is not the first page
 	Events   string
 	Composer *composer // nil when the viewer cannot write
+	Reason   string    // why the post is hidden
 	Ask      string    // the form that a permalink page holds
 }
 
@@ -43,6 +45,9 @@ func (v *visit) threadOf(ctx context.Context, template string) (*page, *threadPa
 		board, err = discussion.Board{Slug: post.Board, Title: post.Board}, nil
 	}
 	d := &threadPage{Post: post, Board: board, Path: postPath(post.ID), Later: v.form.Get("cursor") != ""}
+	if post.Status == forum.Hidden && err == nil {
+		_, d.Reason, err = v.Discussion.LastReason(ctx, v.actor, v.postID, 0)
+	}
 	if post.Status == forum.Published && (v.actor.CheckMember("") == nil || board.Guests) {
 		d.Composer = v.composer(d.Path+"/comments", v.t("Comment"))
 	}
@@ -97,6 +102,12 @@ func (v *visit) commentOf(ctx context.Context) (*page, *threadPage, error) {
 		return nil, nil, err
 	}
 	found, _, err := v.Discussion.Permalink(ctx, v.actor, v.postID, v.commentID)
+	if errors.Is(err, forum.ErrNoComment) {
+		// Anyone but its author and the moderators gets no status.
+		if status, reason, _ := v.Discussion.LastReason(ctx, v.actor, v.postID, v.commentID); status == forum.ModeratorRemoved || status == forum.SystemBlocked {
+			err = forum.Refuse(forum.NotFound, "taken_down", "this comment was removed").Concerning(reason)
+		}
+	}
 	d.Rows = rowsOf(append(found.Ancestors, found.Comment)...)
 	p.Title, p.Description = v.t("#%d on %s", found.Floor, p.Title), forum.Shorten(markup.PlainText(found.BodyHTML), descriptionLength)
 	return p, d, err

@@ -40,7 +40,7 @@ func startBlog(t *testing.T) *Site {
 func TestOnePageUnderManyAddressesHasOneThread(t *testing.T) {
 	t.Parallel()
 	site := startBlog(t)
-	same := []string{blog + "/a", blog + "/a/", blog + "/a/?fbclid=x", blog + "/a#c3", "http://blog.example/a", blog + "/a/index.html?utm_source=y"}
+	same := []string{blog + "/a", blog + "/a/", blog + "/a/?fbclid=x", blog + "/a#c3", blog + "/a/comment-page-2/", "http://blog.example/a", blog + "/a/index.html?utm_source=y"}
 	Equal(t, "before any comment", threads(site.Anonymous(), "blog", same[0]), []thread{{Status: "published"}})
 	Equal(t, "posts", site.Number("SELECT COUNT(*) FROM posts"), 0)
 

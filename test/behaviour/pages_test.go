@@ -155,11 +155,11 @@ func TestAPostIsShownWhenItsCommentsCannotBe(t *testing.T) {
 	}
 	post := site.User("ann").Post("p")
 	site.User("ann").Comment(post, "a comment")
-	site.Exec("ALTER TABLE comments RENAME TO lost")
+	site.Exec("ALTER TABLE comments RENAME COLUMN body_html TO lost")
 	page := site.Anonymous().Visitor().Open(post.Page()).Want(200)
 	Contains(t, page.Body, "About p", "The comments could not be loaded.")
 	Equal(t, "caching", page.Header.Get("Cache-Control"), "private, no-store")
-	site.Exec("ALTER TABLE lost RENAME TO comments")
+	site.Exec("ALTER TABLE comments RENAME COLUMN lost TO body_html")
 	Contains(t, site.Anonymous().Visitor().Read(post.Page()), "<p>a comment</p>")
 }
 
@@ -189,4 +189,17 @@ func TestTheChartsCountWhatReadersSee(t *testing.T) {
 	site.Moderator().Move(hidden, "published").Want(200)
 	Eventually(t, "the restored post is counted", totals(day{2, 3}))
 	Contains(t, site.Staff("mod", "moderator").Visitor().Read("/console/activity"), "Comments <b>3</b>", "Posts <b>2</b>")
+}
+
+func TestAnAuthorReadsWhyTheirTextWasTakenDown(t *testing.T) {
+	t.Parallel()
+	site := Start(t)
+	ann := site.SignUp("ann")
+	post := ann.Post("p")
+	comment := ann.Comment(post, "mine")
+	site.Moderator().Move(comment, "moderator_removed").Want(200)
+	Contains(t, ann.Visitor().Open(comment.Page()).Want(404).Body, "to moderator_removed")
+	Lacks(t, site.SignUp("bob").Visitor().Open(comment.Page()).Want(404).Body, "to moderator_removed")
+	site.Moderator().Move(post, "hidden").Want(200)
+	Contains(t, ann.Visitor().Read(post.Page()), "to hidden")
 }

@@ -39,7 +39,7 @@ test('first run, sign-up, post, reply, like, edit and delete', async () => {
   await rowWith(reader, '你好，世界').getByText('edited').waitFor();
   await press(reply, 'Delete');
   await press(reply.locator('form'), 'Delete');
-  await see(reply, 'This comment is not available.');
+  await reply.waitFor({ state: 'detached' });
   await reader.reload();
   assert.equal(await reader.locator('.comment').count(), 1);
 });
@@ -80,7 +80,7 @@ test('new comments wait behind a button and move nothing', async () => {
   await see(reader, 'three');
   assert.deepEqual(await reader.locator('.comment .prose').allInnerTexts(), ['three', 'two', 'one', 'being read']);
   await stage.api(`DELETE /posts/${post}/comments/${old.id}`);
-  await see(reader, 'This comment is not available.');
+  await rowWith(reader, 'being read').waitFor({ state: 'detached' });
 });
 
 test('a long, deep thread unfolds on a phone, and a permalink opens at its comment', async () => {

@@ -86,3 +86,9 @@ test('an origin that is not allowed is told which setting to change', async () =
   await reader.goto(address);
   await see(reader, `${new URL(address).origin} is not among the allowed origins`);
 });
+
+test('a token that is refused is said to be', async () => {
+  const reader = await stage.person();
+  await reader.goto(stage.host('/bad', widget('data-token="abc.def.ghi"')));
+  await see(reader, 'The token is malformed');
+});

@@ -14,6 +14,7 @@ import { t, translated } from './strings.js';
 export function connect(server, hostToken) {
   const [tokenName, stateName] = [`token:${server}`, `state:${server}`];
   let token = hostToken || recall(tokenName);
+  let refusal = '';
 
   /** @param {string} [fresh] */
   function keep(fresh) {
@@ -53,13 +54,15 @@ export function connect(server, hostToken) {
 
   return {
     call,
+    /** Why the host's token is no good, if it is not. */
+    refusal: () => refusal,
     /** @returns {Promise<Me | undefined>} nobody when there is no token or it has ended */
     async me() {
       try {
         return token ? await call('GET /me') : undefined;
       } catch (error) {
         if (/** @type {{status?: number}} */ (error).status !== 401) throw error;
-        if (hostToken) console.warn('Storey:', error);
+        if (hostToken) refusal = /** @type {Error} */ (error).message;
         else remember(tokenName);
         return (token = undefined);
       }

@@ -200,6 +200,7 @@ export function embed(root, settings) {
       return tab;
     });
     const section = h('div', { class: 'discussion' }, h('div', { class: 'heading' }, total, post && h('div', { class: 'tabs' }, ...tabs)),
+      client.refusal() && h('p', { class: 'problem' }, client.refusal()),
       invitation(), list, open && h('p', { class: 'no-comments' }, t('No comments yet. The first floor is free.')));
     const first = post ? await addPage('') : undefined;
     const linked = shown && post && !rowOf(list, shown) ? await chain(shown) : [];
@@ -230,7 +231,14 @@ export function embed(root, settings) {
   }
 
   start(/^#storey-(\w{13})$/.exec(location.hash)?.[1]);
-  const clock = setInterval(() => showTimes(root), 60000);
+  // A page without a thread has no stream yet, so it asks now and then.
+  async function tick() {
+    showTimes(root);
+    if (post || !open || document.hidden || one(root, ':focus')) return;
+    const found = await call(`POST ${board}/threads`, { pages: [page] }).catch(() => undefined);
+    if (found?.items[0].post_id && !post) start();
+  }
+  const clock = setInterval(tick, 30000);
   return () => {
     stopped = true;
     stopLive();

@@ -105,6 +105,7 @@ document.addEventListener('click', (event) => {
 
 for (const button of all(document, '[data-copy]')) {
   button.hidden = !isSecureContext;
+  history.replaceState(null, '', location.href); // a reload must not make another key
   button.addEventListener('click', () => busy(button, async () => {
     await navigator.clipboard.writeText(button.previousElementSibling?.textContent ?? '');
     toast(t('Copied'));

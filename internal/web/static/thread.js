@@ -35,7 +35,7 @@ export function enhanceThread(section) {
       restart: () => go(`/p/${post}#comments`),
       gone() {
         list.replaceChildren(h('li', { class: 'invitation' }, t('Comments are closed.')));
-        all(document, '.post > :not(header), .next').forEach((part) => part.remove());
+        all(document, '.post > :not(header), .next, .discussion > :is(.heading, .composer, .invitation)').forEach((part) => part.remove());
       },
     });
   }

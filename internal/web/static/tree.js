@@ -63,7 +63,7 @@ export function reveal(list, chain, atTop) {
 export const placeholder = () => h('p', { class: 'gone' }, t('This comment is not available.'));
 
 /**
- * vanish leaves a placeholder, so that replies and a half-written answer stay where they are.
+ * vanish leaves a placeholder for as long as replies or a half-written answer hang on it.
  * @param {Element} list
  * @param {string} id
  */
@@ -71,6 +71,10 @@ export function vanish(list, id) {
   for (const row of copiesOf(list, id)) {
     if (row.matches('.pinned')) row.remove();
     else row.firstElementChild?.replaceWith(placeholder());
+  }
+  for (let row = rowOf(list, id); row && !one(row, 'article, .composer, .more') && !one(list, `[data-parent="${row.dataset.id}"]`);) {
+    row.remove();
+    row = rowOf(list, row.dataset.parent);
   }
 }
 
