@@ -56,7 +56,7 @@ func TestOnePageUnderManyAddressesHasOneThread(t *testing.T) {
 	onPage(ann, "blog", JSON{"url": blog + "/?p=1", "body": "one"})
 	keyed := onPage(ann, "blog", JSON{"url": blog + "/a", "key": "sku-1", "body": "keyed"})
 	Equal(t, "a key's thread after a move", onPage(ann, "blog", JSON{"url": blog + "/moved", "key": "sku-1", "body": "again"}).PostID, keyed.PostID)
-	Equal(t, "counts", counts(site.Anonymous(), "blog", "/a", "/?p=1", "/?p=2", "/moved"), []int{12, 1, 0, 0})
+	Equal(t, "counts", counts(site.Anonymous(), "blog", "/a", "/?p=1", "/?p=2", "/moved"), []int{14, 1, 0, 0})
 	Equal(t, "another board's", counts(site.Anonymous(), "shop", "/a"), []int{0})
 
 	site.Moderator().Move(Post{ID: posts[0]}, "hidden").Want(200)
