@@ -68,7 +68,7 @@ func (s *server) embedRoutes() {
 		listener, err := s.Live.Listen(ctx, in.post, cmp.Or(in.Resume, in.Cursor))
 		return &huma.StreamResponse{Body: func(ctx huma.Context) {
 			_, w := humago.Unwrap(ctx)
-			listener.Stream(ctx.Context(), w)
+			listener.Stream(w)
 		}}, err
 	})
 }

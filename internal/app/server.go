@@ -43,6 +43,7 @@ type Server struct {
 	http       *http.Server
 	accounts   *account.Service
 	discussion *discussion.Service
+	live       *live.Hub
 }
 
 // Start opens the site, binds the address and starts the background work. Call Serve next.
@@ -118,7 +119,7 @@ func (s *Server) wire(ctx context.Context, config Config, log *slog.Logger) erro
 		MaxHeaderBytes:    64 << 10,
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelError),
 	}
-	s.http.RegisterOnShutdown(hub.Close)
+	s.live = hub
 
 	s.every(live.PollEvery, "look for changes on open pages", hub.Poll)
 	s.every(discussion.ViewInterval, "write view counts", s.discussion.FlushViews)
@@ -218,6 +219,7 @@ func (s *Server) Serve(ctx context.Context) error {
 		s.log.Warn("closing the connections whose requests did not finish in time")
 		err = errors.Join(err, s.http.Close())
 	}
+	s.live.Close()
 	s.accounts.Close()
 	return errors.Join(err, s.discussion.FlushViews(draining), s.Close())
 }

@@ -141,7 +141,7 @@ func (b *bench) writes(ctx context.Context, s *site) error {
 	if err != nil {
 		return err
 	}
-	defer func() { _ = plain.Close() }() // its rows are scratch
+	defer func() { _ = plain.Close() }() // what it leaves behind fails the recount
 	row := text(0, commentLength)
 	c := comparison{
 		title: "Durable comments on the big post", subject: s.commenting(0, false), baselineName: name,

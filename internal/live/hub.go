@@ -41,15 +41,25 @@ type Hub struct {
 	mu        sync.Mutex
 	feeds     map[forum.ID]*feed
 	listeners int
+	emptied   sync.Cond
 }
 
 // New returns a Hub for up to limit listeners.
 func New(service *discussion.Service, limit int) *Hub {
-	return &Hub{discussion: service, limit: limit, closed: make(chan struct{}), feeds: map[forum.ID]*feed{}}
+	h := &Hub{discussion: service, limit: limit, closed: make(chan struct{}), feeds: map[forum.ID]*feed{}}
+	h.emptied.L = &h.mu
+	return h
 }
 
-// Close ends every stream. Call it once.
-func (h *Hub) Close() { close(h.closed) }
+// Close ends every stream and waits for them. Call it once, when no more requests can come.
+func (h *Hub) Close() {
+	close(h.closed)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for h.listeners > 0 {
+		h.emptied.Wait()
+	}
+}
 
 // feed is a post that has listeners.
 type feed struct {
@@ -139,7 +149,9 @@ func (h *Hub) join(post forum.ID, first *message) (*feed, error) {
 func (h *Hub) leave(post forum.ID, f *feed) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.listeners--
+	if h.listeners--; h.listeners == 0 {
+		h.emptied.Broadcast()
+	}
 	if f.listeners--; f.listeners == 0 && h.feeds[post] == f {
 		delete(h.feeds, post)
 	}

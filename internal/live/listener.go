@@ -1,9 +1,11 @@
 package live
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"net"
 	"net/http"
 	"time"
 
@@ -41,29 +43,54 @@ func (h *Hub) Listen(ctx context.Context, post forum.ID, cursor string) (*Listen
 	return &Listener{hub: h, post: post, feed: f, first: first}, err
 }
 
-// Stream writes server-sent events until the client leaves or falls behind, the post goes or the hub closes.
-func (l *Listener) Stream(ctx context.Context, w http.ResponseWriter) {
-	defer l.hub.leave(l.post, l.feed)
+// Stream takes the connection over and returns. The server's buffers and the request would be most of what a listener costs.
+func (l *Listener) Stream(w http.ResponseWriter) {
+	conn, _, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		l.hub.leave(l.post, l.feed)
+		return
+	}
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Accel-Buffering", "no")
-	control := http.NewResponseController(w)
-	send := func(bytes []byte) bool {
-		if control.SetWriteDeadline(time.Now().Add(writeTimeout)) != nil {
-			return false
-		}
-		_, err := w.Write(bytes)
-		return err == nil && control.Flush() == nil
-	}
+	w.Header().Set("Connection", "close")
+	start := bytes.NewBufferString("HTTP/1.1 200 OK\r\n")
+	_ = w.Header().Write(start) // a Buffer never fails
 	// After a restart, clients come back over a few seconds.
-	open, at := send(fmt.Appendf(nil, "retry: %d\n%s", 1000+rand.N(4000), l.first.bytes)), l.first.to
+	fmt.Fprintf(start, "\r\nretry: %d\n%s", 1000+rand.N(4000), l.first.bytes)
+	open := write(conn, start.Bytes())
+	ctx, left := context.WithCancel(context.Background())
+	go func() {
+		defer left()
+		_, _ = conn.Read(make([]byte, 1)) // a client sends nothing more, so this ends when either side closes
+	}()
+	go func() {
+		defer l.hub.leave(l.post, l.feed)
+		defer conn.Close()
+		if open {
+			l.follow(ctx, conn)
+		}
+	}()
+}
+
+func write(conn net.Conn, bytes []byte) bool {
+	if conn.SetWriteDeadline(time.Now().Add(writeTimeout)) != nil {
+		return false
+	}
+	_, err := conn.Write(bytes)
+	return err == nil
+}
+
+// follow writes server-sent events until the client leaves or falls behind, the post goes or the hub closes.
+func (l *Listener) follow(ctx context.Context, conn net.Conn) {
+	open, at := true, l.first.to
 	l.first = nil
 	quiet := time.NewTicker(heartbeat)
 	defer quiet.Stop()
 	for open {
 		latest := l.feed.latest.Load()
 		if latest.gone {
-			send(latest.bytes)
+			write(conn, latest.bytes)
 			return
 		}
 		if latest.to.Seq > at.Seq {
@@ -71,7 +98,7 @@ func (l *Listener) Stream(ctx context.Context, w http.ResponseWriter) {
 			if err != nil { // the client will come back with its cursor
 				return
 			}
-			if open = send(m.bytes) && !m.gone; m.to.Seq > at.Seq || !open {
+			if open = write(conn, m.bytes) && !m.gone; m.to.Seq > at.Seq || !open {
 				at = m.to
 				continue
 			}
@@ -79,7 +106,7 @@ func (l *Listener) Stream(ctx context.Context, w http.ResponseWriter) {
 		select {
 		case <-latest.replaced:
 		case <-quiet.C:
-			open = send([]byte(":\n\n"))
+			open = write(conn, []byte(":\n\n"))
 		case <-ctx.Done():
 			return
 		case <-l.hub.closed:
