@@ -57,7 +57,7 @@ func (m Move) Leaves() Mark {
 		return HeldByModerator
 	case m.To == PendingReview && m.By == Importer:
 		return HeldOnImport
-	case (m.To == Published || m.To == Locked) && m.By&Moderator != 0:
+	case m.To.Public() && m.By&Moderator != 0:
 		return Approved
 	default:
 		return m.Mark

@@ -10,8 +10,6 @@ import (
 	. "github.com/storey/storey/test/harness"
 )
 
-func credentials(name string) JSON { return JSON{"name": name, "password": Password} }
-
 func TestTheSetupLinkMakesOneAdmin(t *testing.T) {
 	t.Parallel()
 	site := Start(t)
@@ -45,19 +43,19 @@ func TestUserNamesCannotImitateOneAnother(t *testing.T) {
 	for name, imitations := range map[string][]string{"Ann": {"ann", "ＡＮＮ", " Ann "}, "小明": {"小明"}, "Straße": {"STRASSE"}} {
 		id := site.SignUp(name).ID()
 		for _, imitation := range imitations {
-			site.Anonymous().Do("POST /accounts", credentials(imitation)).Refused(409, "name_taken")
+			site.Anonymous().Do("POST /accounts", Credentials(imitation)).Refused(409, "name_taken")
 			Equal(t, "who signs in as "+imitation, site.SignIn(imitation).ID(), id)
 		}
 	}
 	for name, code := range map[string]string{"A\u200bnn": "invalid_name", "Аnn": "mixed_scripts", "a": "invalid_name", "<b>": "invalid_name"} {
-		site.Anonymous().Do("POST /accounts", credentials(name)).Refused(422, code)
+		site.Anonymous().Do("POST /accounts", Credentials(name)).Refused(422, code)
 	}
 	site.SaveWords("block", "casino")
-	site.Anonymous().Do("POST /accounts", credentials("casino")).Refused(422, "blocked_words")
+	site.Anonymous().Do("POST /accounts", Credentials("casino")).Refused(422, "blocked_words")
 
 	var made atomic.Int64
 	Together(4, func(int) {
-		if site.Anonymous().Do("POST /accounts", credentials("racer")).Status == 201 {
+		if site.Anonymous().Do("POST /accounts", Credentials("racer")).Status == 201 {
 			made.Add(1)
 		}
 	})
@@ -85,8 +83,8 @@ func TestSignInsCanBeEnded(t *testing.T) {
 	laptop.Do("PUT /me/password", JSON{"old_password": Password, "password": "another one"}).Want(204)
 	phone.Do("GET /me", nil).Refused(401, "invalid_token")
 	laptop.ID()
-	site.Anonymous().Do("POST /sign-ins", credentials("ann")).Refused(401, "wrong_password")
-	site.Anonymous().Do("POST /sign-ins", credentials("nobody")).Refused(401, "wrong_password")
+	site.Anonymous().Do("POST /sign-ins", Credentials("ann")).Refused(401, "wrong_password")
+	site.Anonymous().Do("POST /sign-ins", Credentials("nobody")).Refused(401, "wrong_password")
 }
 
 func TestNewcomersProveWorkAndGuessesAreLimited(t *testing.T) {
@@ -95,22 +93,22 @@ func TestNewcomersProveWorkAndGuessesAreLimited(t *testing.T) {
 	anyone := site.Anonymous()
 	site.Admin().Do("PUT /boards/general", JSON{"guests": true}).Want(200)
 	anyone.Do("POST /guests", JSON{"name": "Passer-by"}).Refused(428, "challenge_required")
-	anyone.Do("POST /accounts", credentials("ann")).Refused(428, "challenge_required")
-	anyone.Do("POST /accounts", credentials("ann"), "X-Proof-Of-Work", anyone.Solve()).Want(201)
+	anyone.Do("POST /accounts", Credentials("ann")).Refused(428, "challenge_required")
+	anyone.Do("POST /accounts", Credentials("ann"), "X-Proof-Of-Work", anyone.Solve()).Want(201)
 	for range 3 {
 		site.SignIn("ann") // a right password costs nothing
 	}
 	for range 2 {
 		anyone.Do("POST /sign-ins", JSON{"name": "ann", "password": "a guess"}).Refused(401, "wrong_password")
 	}
-	anyone.Do("POST /sign-ins", credentials("ANN")).Refused(429, "rate_limited")
-	anyone.Do("POST /sign-ins", credentials("ann"), "X-Forwarded-For", "192.0.2.1").Want(201)
+	anyone.Do("POST /sign-ins", Credentials("ANN")).Refused(429, "rate_limited")
+	anyone.Do("POST /sign-ins", Credentials("ann"), "X-Forwarded-For", "192.0.2.1").Want(201)
 }
 
 func TestSignUpCanBeClosed(t *testing.T) {
 	t.Parallel()
 	site := Start(t, "--sign-up=closed")
-	site.Anonymous().Do("POST /accounts", credentials("ann")).Refused(403, "sign_up_closed")
+	site.Anonymous().Do("POST /accounts", Credentials("ann")).Refused(403, "sign_up_closed")
 	site.Anonymous().Visitor().Send("/sign-up", Form{"name": "ann", "password": Password}).Want(403)
 	Lacks(t, site.Anonymous().Visitor().Read("/"), "/sign-up")
 }

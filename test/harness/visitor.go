@@ -9,6 +9,9 @@ import (
 // Password is that of every account that a test makes.
 const Password = "correct horse"
 
+// Credentials are a name with that password.
+func Credentials(name string) JSON { return JSON{"name": name, "password": Password} }
+
 // Pass is a new sign-in.
 type Pass struct {
 	Token string `json:"token"`
@@ -23,13 +26,13 @@ func (e Endpoint) enter(route string, body JSON) Client {
 // SignUp makes an account.
 func (e Endpoint) SignUp(name string) Client {
 	e.t.Helper()
-	return e.enter("POST /accounts", JSON{"name": name, "password": Password})
+	return e.enter("POST /accounts", Credentials(name))
 }
 
 // SignIn signs an account in once more.
 func (e Endpoint) SignIn(name string) Client {
 	e.t.Helper()
-	return e.enter("POST /sign-ins", JSON{"name": name, "password": Password})
+	return e.enter("POST /sign-ins", Credentials(name))
 }
 
 // Staff makes an account with a role.
