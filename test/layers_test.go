@@ -17,7 +17,8 @@ var layers = [][]string{
 	{"store"},
 	{"outbox", "screen"},
 	{"account", "discussion"},
-	{"live", "moderation", "transfer", "upkeep"},
+	{"activity", "live", "media", "moderation", "ranking", "search", "transfer", "upkeep"},
+	{"delivery"},
 	{"api", "web"},
 	{"app", "bench"},
 }

@@ -62,5 +62,7 @@ func TestBothDialectsHaveTheSameColumns(t *testing.T) {
 		return all
 	}
 	Equal(t, "a table", columns("mysql")["likes"], []string{"post_id", "target_id", "user_id", "created_at"})
-	Equal(t, "columns", columns("mysql"), columns("sqlite"))
+	sqlite := columns("sqlite")
+	sqlite["search_entries"] = append(sqlite["search_entries"], "tokens") // which FTS5 keeps in a table of its own
+	Equal(t, "columns", columns("mysql"), sqlite)
 }

@@ -27,12 +27,12 @@ func (c *checkCommand) Run(ctx context.Context, log *slog.Logger) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, site.Close()) }()
-	checker := &upkeep.Checker{Store: site.Store}
+	checker := site.Checker
 	if c.History {
 		return printHistory(ctx, checker)
 	}
 	run, err := checker.Check(ctx, upkeep.Options{Repair: c.Repair, Drifted: printDrift, Parked: func(d store.Delivery) {
-		fmt.Printf("post %s: %d events for %s are parked after: %s\n", d.Owner, d.Last-d.Done, d.Consumer, forum.OneLine(d.LastError))
+		fmt.Printf("%s: %d events for %s are parked after: %s\n", d.Owner, d.Last-d.Done, d.Consumer, forum.OneLine(d.LastError))
 	}})
 	if err != nil {
 		return err
@@ -57,6 +57,13 @@ func printDrift(d forum.Drift) {
 	subject := "post " + d.Post.String()
 	if d.Comment != 0 {
 		subject += " comment " + d.Comment.String()
+	}
+	if d.Owner != 0 {
+		subject = "owner " + d.Owner.String()
+	}
+	if d.Model {
+		fmt.Printf("%s %s: %d rows differ\n", subject, d.Counter, d.Stored)
+		return
 	}
 	fmt.Printf("%s %s: stored %d, true %d, difference %+d\n", subject, d.Counter, d.Stored, d.True, d.Stored-d.True)
 }

@@ -22,6 +22,7 @@ type commands struct {
 	Import   importCommand   `cmd:"" help:"Import a WordPress export. Running it again duplicates nothing."`
 	User     userCommand     `cmd:"" help:"Create a user, set their role or reset their password."`
 	Check    checkCommand    `cmd:"" help:"Recount everything and list what differs. Exits with 0 if all agrees, 1 if not and 2 if it could not run."`
+	Rebuild  rebuildCommand  `cmd:"" help:"Make a read model afresh from the rows that it follows from. The server may keep running."`
 	Migrate  migrateCommand  `cmd:"" help:"Bring the schema up to date, which the other commands also do unless --no-migrate is set."`
 	ShardKey shardKeyCommand `cmd:"" help:"Print an id as the database stores it, and its place among Vitess's shards."`
 	Token    tokenCommand    `cmd:"" help:"Print a token for trying the API."`

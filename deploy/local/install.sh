@@ -16,12 +16,12 @@ mkdir -p "$SERVERS"
 [[ -O $SERVERS ]] || fail "$SERVERS belongs to another user; set STOREY_SERVERS to another folder."
 
 install_conda() {
-  [[ -x $SERVERS/conda/bin/golangci-lint ]] && return
+  [[ -x $SERVERS/conda/bin/golangci-lint && -x $SERVERS/conda/bin/weed ]] && return
   command -v micromamba >/dev/null ||
-    fail "Install micromamba (https://mamba.readthedocs.io), which fetches MySQL, Valkey, etcd and the linters from conda-forge."
-  echo "Installing MySQL, Valkey, etcd and the linters in $SERVERS"
+    fail "Install micromamba (https://mamba.readthedocs.io), which fetches MySQL, Valkey, etcd, SeaweedFS and the linters from conda-forge."
+  echo "Installing MySQL, Valkey, etcd, SeaweedFS and the linters in $SERVERS"
   micromamba create -q -y -p "$SERVERS/conda" --override-channels -c conda-forge mysql-server=8.4 mysql-client=8.4 etcd valkey-server \
-    shellcheck golangci-lint=2.12.2
+    seaweedfs shellcheck golangci-lint=2.12.2
 }
 
 # install_debian PROGRAM PACKAGE... installs the packages unless the program is there.

@@ -75,6 +75,22 @@ start_valkey_cluster() {
   REDIS_CLUSTER_URL=redis://${members[0]}
 }
 
+# start_s3 runs SeaweedFS, which has one key. Its defaults would bind a public address.
+start_s3() {
+  local part number next=50 ports=()
+  for part in {master,volume,filer,s3}.port{,.grpc}; do
+    next=$((next + 1))
+    number=$(port $next)
+    ports+=("-$part=$number")
+  done
+  S3_URL=http://127.0.0.1:$((number - 1))
+  "${AS_USER[@]}" mkdir "$RUN/s3"
+  echo '{"identities": [{"name": "storey", "actions": ["Admin"], "credentials": [{"accessKey": "storey", "secretKey": "only-for-tests"}]}]}' >"$RUN/s3.json"
+  launch s3 weed server -dir="$RUN/s3" -ip=127.0.0.1 -ip.bind=127.0.0.1 "${ports[@]}" -master.telemetry=false -master.volumeSizeLimitMB=64 -volume.max=100 \
+    -s3 -s3.config="$RUN/s3.json" -s3.port.iceberg=0 -s3.localSocket="$RUN/s3.sock" -filer.localSocket="$RUN/filer.sock"
+  await s3 bash -c ": </dev/tcp/127.0.0.1/${S3_URL##*:}"
+}
+
 # vitess_environment [MY.CNF LINE...]
 vitess_environment() {
   export VTROOT=$SERVERS/vitess VTDATAROOT=$RUN/vt VT_MYSQL_ROOT=$SERVERS/conda EXTRA_MY_CNF=$RUN/extra.cnf

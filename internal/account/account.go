@@ -21,7 +21,7 @@ type Service struct {
 	*Registry
 	screen     *screen.Screen
 	options    Options
-	secret     []byte
+	seal       forum.Seal
 	verifier   verifier
 	discovered atomic.Pointer[oidc.Provider]
 	known      *otter.Cache[forum.Digest, forum.User]
@@ -38,7 +38,7 @@ func New(db *store.Store, checks *screen.Screen, log *slog.Logger, secret string
 		return nil, err
 	}
 	return &Service{
-		Registry: NewRegistry(db), screen: checks, options: options, secret: []byte(secret), stop: stop,
+		Registry: NewRegistry(db), screen: checks, options: options, seal: forum.Seal(secret), stop: stop,
 		verifier: newVerifier([]byte(secret), keys, options),
 		known: otter.Must(&otter.Options[forum.Digest, forum.User]{
 			MaximumSize: 100_000, ExpiryCalculator: otter.ExpiryWriting[forum.Digest, forum.User](time.Minute),
@@ -70,12 +70,17 @@ func (s *Service) Authenticate(ctx context.Context, token string, from forum.Cli
 	return s.screen.Restrict(actor), nil
 }
 
-// byJWT makes the user on first use, and gives them the name of the latest token that has one.
 func (s *Service) byJWT(ctx context.Context, token string) (forum.Actor, error) {
 	who, err := s.verifier.verify(token)
 	if err != nil {
 		return forum.Actor{}, err
 	}
+	user, err := s.HostUser(ctx, who)
+	return forum.Actor{User: user, Role: who.Role}, err
+}
+
+// HostUser returns the user whom a host product names. It makes them on first use, and gives them the latest name that it is told.
+func (s *Service) HostUser(ctx context.Context, who Identity) (_ forum.User, err error) {
 	if !forum.Blank(who.Name) {
 		who.Name = s.screen.MaskName(forum.DisplayName(who.Name))
 	}
@@ -83,11 +88,11 @@ func (s *Service) byJWT(ctx context.Context, token string) (forum.Actor, error) 
 	user, found := s.known.GetIfPresent(key)
 	if !found || !forum.Blank(who.Name) && user.Name != forum.DisplayName(who.Name) {
 		if user, err = s.enrol(ctx, key, who.Name); err != nil {
-			return forum.Actor{}, err
+			return user, err
 		}
 		s.known.Set(key, user)
 	}
-	return forum.Actor{User: user, Role: who.Role}, nil
+	return user, nil
 }
 
 func (s *Service) enrol(ctx context.Context, key forum.Digest, name string) (forum.User, error) {
@@ -102,5 +107,5 @@ func (s *Service) enrol(ctx context.Context, key forum.Digest, name string) (for
 			return existing, err
 		}
 	}
-	return user, s.store.SaveUsers(ctx, user)
+	return s.store.SaveMember(ctx, user)
 }

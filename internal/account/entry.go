@@ -93,6 +93,25 @@ func (s *Service) ChangePassword(ctx context.Context, actor forum.Actor, old, pa
 	return s.SetPassword(ctx, a.User, password, actor.SignIn)
 }
 
+// Rename gives the actor's account another name. The old one stays theirs, so that nobody can pass for them with it.
+func (s *Service) Rename(ctx context.Context, actor forum.Actor, typed string) (Me, error) {
+	a, err := s.own(ctx, actor)
+	if err != nil {
+		return Me{}, err
+	}
+	if a.Name, err = forum.UserName(typed); err != nil {
+		return Me{}, err
+	}
+	if err := s.screen.AdmitRename(ctx, actor, a.Name); err != nil {
+		return Me{}, err
+	}
+	if holder, err := s.store.ClaimName(ctx, forum.NameKey(a.Name), a.ID); err != nil || holder != a.ID {
+		return Me{}, cmp.Or(err, error(errNameTaken))
+	}
+	_, err = s.store.SaveMember(ctx, a.User)
+	return Me{ID: a.ID, Name: a.Name, Role: a.Role}, err
+}
+
 // MaxGuestName is in characters.
 const MaxGuestName = 50
 

@@ -19,7 +19,7 @@ const (
 // NewKey is a request for an API key.
 type NewKey struct {
 	Name   string        `json:"name" doc:"It is shown as the author of what the key writes. Keys of one name are one user, so that a key can be replaced"`
-	Scopes []forum.Scope `json:"scopes" enum:"read,write,moderate,admin"`
+	Scopes []forum.Scope `json:"scopes" enum:"read,write,moderate,admin,results"`
 }
 
 // IssuedKey is a key with its token.

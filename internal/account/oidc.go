@@ -121,7 +121,8 @@ func (s *Service) accountFor(ctx context.Context, identity forum.Digest, wanted 
 		if holder, err := s.store.ClaimName(ctx, forum.NameKey(a.Name), a.ID); err != nil {
 			return a, err
 		} else if holder == a.ID {
-			return a, s.store.SaveUsers(ctx, a.User)
+			a.User, err = s.store.SaveMember(ctx, a.User)
+			return a, err
 		}
 	}
 }

@@ -2,11 +2,6 @@ package account
 
 import (
 	"context"
-	"crypto/hkdf"
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/hex"
-	"strings"
 	"time"
 
 	"github.com/storey/storey/internal/forum"
@@ -17,31 +12,18 @@ const setupLifetime = 24 * time.Hour
 
 var errSetupSpent = forum.Refuse(forum.Forbidden, "setup_link_spent", "this link has been used or has run out; restart the server for another, or run storey user")
 
-// setupToken is made from the site's secret, so that any node accepts it.
-func (s *Service) setupToken(expires forum.Time) (string, error) {
-	until := forum.ID(expires).String()
-	seal, err := hkdf.Key(sha256.New, s.secret, nil, "setup "+until, 16)
-	return until + "-" + hex.EncodeToString(seal), err
-}
-
 // SetupToken returns a token that makes the first admin, or nothing once there is one.
 func (s *Service) SetupToken(ctx context.Context) (string, error) {
 	if admin, err := s.store.LookUpName(ctx, firstAdmin); err != nil || admin != 0 {
 		return "", err
 	}
-	return s.setupToken(forum.Now().Add(setupLifetime))
+	return s.seal.Sign(forum.Now().Add(setupLifetime), "setup"), nil
 }
 
 // CheckSetup refuses a token that cannot make the first admin.
 func (s *Service) CheckSetup(ctx context.Context, token string) error {
-	until, _, _ := strings.Cut(token, "-")
-	expires, _ := forum.ParseID(until)
-	right, err := s.setupToken(forum.Time(expires))
-	if err != nil {
-		return err
-	}
 	admin, err := s.store.LookUpName(ctx, firstAdmin)
-	if err == nil && (admin != 0 || forum.Time(expires) < forum.Now() || !hmac.Equal([]byte(token), []byte(right))) {
+	if err == nil && (admin != 0 || !s.seal.Holds(token, "setup")) {
 		return errSetupSpent
 	}
 	return err

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/storey/storey/internal/discussion"
-	"github.com/storey/storey/internal/forum"
 )
 
 type likeState struct {
@@ -37,11 +36,9 @@ func (s *server) likeRoutes() {
 			PostParam
 			Comments []string `query:"comments" doc:"Up to 500 comment ids, with commas between them"`
 		}) (state discussion.ViewerState, err error) {
-			ids := make([]forum.ID, len(in.Comments))
-			for i, text := range in.Comments {
-				if ids[i], err = inputID("comments", text); err != nil {
-					return state, err
-				}
+			ids, err := inputIDs("comments", in.Comments)
+			if err != nil {
+				return state, err
 			}
 			return d.ViewerState(ctx, actorOf(ctx), in.post, ids)
 		})

@@ -75,3 +75,14 @@ func writePage(w http.ResponseWriter, r *http.Request, page *cache.Page, private
 	}
 	page.Serve(w, r, jsonType)
 }
+
+// handleShared registers a cached route that no post's version covers.
+func handleShared[I, B any](s *server, r route, key func(*I) cache.Key, load func(context.Context, *I) (B, error)) {
+	handlePage(s, r, sharedPage[I, B]{
+		key: func(in *I) (cache.Key, error) { return key(in), nil },
+		load: func(ctx context.Context, _ forum.Actor, in *I) (B, int64, error) {
+			body, err := load(ctx, in)
+			return body, 0, err
+		},
+	})
+}

@@ -3,6 +3,7 @@ package api
 import (
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/storey/storey/internal/cache"
 	"github.com/storey/storey/internal/discussion"
 	"github.com/storey/storey/internal/forum"
 )
@@ -44,6 +45,14 @@ func inputID(name, text string) (forum.ID, error) {
 	return id, nil
 }
 
+func inputIDs(name string, texts []string) (ids []forum.ID, err error) {
+	ids = make([]forum.ID, len(texts))
+	for i := 0; i < len(ids) && err == nil; i++ {
+		ids[i], err = inputID(name, texts[i])
+	}
+	return ids, err
+}
+
 // PageParams choose a page of a list.
 type PageParams struct {
 	Limit  int    `query:"limit" minimum:"1" maximum:"100" default:"20"`
@@ -51,6 +60,10 @@ type PageParams struct {
 }
 
 func (p PageParams) paging() discussion.Paging { return discussion.Paging(p) }
+
+func (p PageParams) key(subject forum.ID) cache.Key {
+	return cache.Key{Scope: cache.Feeds, Subject: subject, Limit: p.Limit, Cursor: p.Cursor}
+}
 
 // KeyParam makes a create safe to send again.
 type KeyParam struct {

@@ -31,7 +31,7 @@ type postMove struct {
 
 type postListParams struct {
 	Board string         `query:"board" doc:"A board's slug; every board when absent"`
-	Sort  forum.PostSort `query:"sort" enum:"newest,active" default:"newest" doc:"active orders by the latest published comment"`
+	Sort  forum.PostSort `query:"sort" enum:"newest,active,hot" default:"newest" doc:"active orders by the latest published comment; hot by likes, comments and views, which count half as much for each 12 hours of age"`
 	PageParams
 }
 

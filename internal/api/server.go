@@ -17,13 +17,18 @@ import (
 	"github.com/swaggest/swgui/v5emb"
 
 	"github.com/storey/storey/internal/account"
+	"github.com/storey/storey/internal/activity"
 	"github.com/storey/storey/internal/cache"
+	"github.com/storey/storey/internal/delivery"
 	"github.com/storey/storey/internal/discussion"
 	"github.com/storey/storey/internal/forum"
 	"github.com/storey/storey/internal/limit"
 	"github.com/storey/storey/internal/live"
+	"github.com/storey/storey/internal/media"
 	"github.com/storey/storey/internal/moderation"
+	"github.com/storey/storey/internal/ranking"
 	"github.com/storey/storey/internal/screen"
+	"github.com/storey/storey/internal/search"
 	"github.com/storey/storey/internal/upkeep"
 )
 
@@ -42,6 +47,12 @@ type Services struct {
 	Discussion *discussion.Service
 	Screen     *screen.Screen
 	Moderation *moderation.Service
+	Activity   *activity.Service
+	Ranking    *ranking.Service
+	Search     *search.Service
+	Media      *media.Service
+	Mail       *delivery.Mail
+	Webhooks   *delivery.Webhooks
 	Live       *live.Hub
 	Proxies    limit.Proxies
 	Checker    *upkeep.Checker
@@ -72,6 +83,13 @@ func New(mux *http.ServeMux, services Services) http.Handler {
 	s.screenRoutes()
 	s.accountRoutes()
 	s.embedRoutes()
+	s.userRoutes()
+	s.tieRoutes()
+	s.notificationRoutes()
+	s.rankingRoutes()
+	s.searchRoutes()
+	s.imageRoutes()
+	s.webhookRoutes()
 	s.siteRoutes()
 	s.mux.Handle("GET /docs/", v5emb.New("Storey API", "/openapi.json", "/docs/"))
 	s.mux.HandleFunc(apiRoot, s.noRoute)

@@ -19,17 +19,11 @@ func (s *server) siteRoutes() {
 	const tag = "Site"
 	d := s.Discussion
 
-	handlePage(s, route{id: "list-boards", tag: tag, pattern: "GET /boards", summary: "List the boards"},
-		sharedPage[PageParams, discussion.List[discussion.Board]]{
-			key: func(in *PageParams) (cache.Key, error) {
-				return cache.Key{Scope: cache.Feeds, Limit: in.Limit, Cursor: in.Cursor}, nil
-			},
-			load: func(ctx context.Context, _ forum.Actor, in *PageParams) (discussion.List[discussion.Board], int64, error) {
-				page, err := d.Boards(ctx, in.paging())
-				return page, 0, err
-			},
+	handleShared(s, route{id: "list-boards", tag: tag, pattern: "GET /boards", summary: "List the boards"},
+		func(in *PageParams) cache.Key { return in.key(0) },
+		func(ctx context.Context, in *PageParams) (discussion.List[discussion.Board], error) {
+			return d.Boards(ctx, in.paging())
 		})
-
 	handle(s, route{id: "save-board", tag: tag, pattern: "PUT /boards/{board}", summary: "Create a board or change its settings (admins)", scope: forum.ScopeAdmin},
 		func(ctx context.Context, in *struct {
 			Board string `path:"board" doc:"Its slug"`

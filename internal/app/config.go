@@ -12,8 +12,10 @@ import (
 	"time"
 
 	"github.com/storey/storey/internal/account"
+	"github.com/storey/storey/internal/delivery"
 	"github.com/storey/storey/internal/forum"
 	"github.com/storey/storey/internal/limit"
+	"github.com/storey/storey/internal/media"
 	"github.com/storey/storey/internal/moderation"
 	"github.com/storey/storey/internal/screen"
 	"github.com/storey/storey/internal/store"
@@ -33,11 +35,11 @@ type Storage struct {
 	Trace func(query string, args []any) `kong:"-"`
 }
 
-// StoreOptions opens the site with every consumer of events.
+// StoreOptions are those that open the site.
 func (s Storage) StoreOptions(log *slog.Logger) store.Options {
 	return store.Options{
 		Dir: s.Data, URL: s.DB, Connections: s.DBConnections, NoMigration: s.NoMigrate, MustExist: s.MustExist,
-		Log: log, Trace: s.Trace, Consumers: []string{forum.FeedConsumer, forum.ReviewConsumer},
+		Log: log, Trace: s.Trace,
 	}
 }
 
@@ -76,6 +78,11 @@ type Config struct {
 	Accounts                   account.Options `embed:"" group:"Accounts"`
 	screen.Options             `embed:""`
 	moderation.ReviewerOptions `embed:"" group:"Outside reviewers"`
+	Points                     forum.PointRules        `embed:"" group:"Points" prefix:"points-"`
+	Images                     media.Options           `embed:"" group:"Images"`
+	Mail                       delivery.MailOptions    `embed:"" group:"Mail"`
+	Webhooks                   delivery.WebhookOptions `embed:"" group:"Webhooks"`
+	Kafka                      delivery.KafkaOptions   `embed:"" group:"Kafka"`
 }
 
 // Validate refuses options that are out of range.
@@ -97,7 +104,7 @@ func (c *Config) Validate() error {
 	if len(c.DBReplica) > 0 && c.DB == "" {
 		return errors.New("--db-replica needs --db")
 	}
-	return cmp.Or(c.Rules.Validate(), c.Accounts.Validate())
+	return cmp.Or(c.Rules.Validate(), c.Accounts.Validate(), c.Points.Validate())
 }
 
 // Version is that of the running build.

@@ -7,27 +7,32 @@ import (
 	"sync"
 	"time"
 
-	"github.com/storey/storey/internal/discussion"
-	"github.com/storey/storey/internal/moderation"
 	"github.com/storey/storey/internal/outbox"
 	"github.com/storey/storey/internal/store"
+	"github.com/storey/storey/internal/upkeep"
 )
 
 // Site is an open database, for a command or for the server.
 type Site struct {
-	Store  *store.Store
-	Outbox *outbox.Worker
+	Store   *store.Store
+	Outbox  *outbox.Worker
+	Checker *upkeep.Checker
 
 	log     *slog.Logger
 	lease   *store.Lease
 	ctx     context.Context // of the background work
 	stop    context.CancelFunc
 	running sync.WaitGroup
+	closers []func() // run once it has stopped
 }
 
 // Open opens a site for a command, and brings its schema up to date.
 func Open(ctx context.Context, storage Storage, log *slog.Logger) (*Site, error) {
-	return open(ctx, storage.StoreOptions(log), log)
+	site, err := open(ctx, storage.StoreOptions(log), log)
+	if err == nil {
+		site.follow(nil, nil, nil)
+	}
+	return site, err
 }
 
 func open(ctx context.Context, options store.Options, log *slog.Logger) (*Site, error) {
@@ -35,9 +40,7 @@ func open(ctx context.Context, options store.Options, log *slog.Logger) (*Site, 
 	if err != nil {
 		return nil, err
 	}
-	site := &Site{Store: db, log: log, Outbox: &outbox.Worker{
-		Store: db, Log: log, Policy: outbox.DefaultPolicy, Consumers: []outbox.Consumer{discussion.FeedKeeper(db), moderation.Keeper(db)},
-	}}
+	site := &Site{Store: db, log: log, Outbox: &outbox.Worker{Store: db, Log: log, Policy: outbox.DefaultPolicy}}
 	site.ctx, site.stop = context.WithCancel(context.WithoutCancel(ctx))
 	return site, nil
 }
@@ -77,6 +80,9 @@ func (s *Site) every(interval time.Duration, what string, fn func(context.Contex
 func (s *Site) Close() error {
 	s.stop()
 	s.running.Wait()
+	for _, closer := range s.closers {
+		closer()
+	}
 	var err error
 	if s.lease != nil {
 		ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)

@@ -2,7 +2,6 @@ package discussion
 
 import (
 	"context"
-	"slices"
 
 	"github.com/storey/storey/internal/forum"
 	"github.com/storey/storey/internal/outbox"
@@ -12,19 +11,19 @@ import (
 // FeedKeeper is the consumer that keeps the lists of posts and the daily counts. It copies the post as it
 // is now, so an event that comes twice changes nothing.
 func FeedKeeper(db *store.Store) outbox.Consumer {
-	return outbox.Consumer{Name: forum.FeedConsumer, Handle: func(ctx context.Context, events []forum.Event) error {
-		if !slices.ContainsFunc(events, movesInFeeds) {
-			return nil
-		}
-		if err := db.SyncFeeds(ctx, events[0].Owner); err != nil {
-			return err
-		}
-		return db.CountDays(ctx, events)
-	}}
+	return outbox.Consumer{
+		Subscriber: store.Subscriber{Name: forum.FeedConsumer, Wants: movesInFeeds}, Models: []string{"feeds", "hot"},
+		Handle: func(ctx context.Context, events []forum.Event) error {
+			if err := db.SyncFeeds(ctx, events[0].Owner); err != nil {
+				return err
+			}
+			return db.CountDays(ctx, events)
+		},
+	}
 }
 
-func movesInFeeds(e forum.Event) bool {
-	return e.Kind == forum.PostCreated || e.Kind == forum.PostMoved || e.Shift() != 0
+func movesInFeeds(e *forum.Event) bool {
+	return e.Subject == e.Owner && (e.Moves() || e.Likes()) || e.Shift() != 0 || e.Rebuilds(forum.FeedConsumer)
 }
 
 // listNow does the consumer's work at once, because the user would miss their post in the list.
@@ -83,21 +82,26 @@ func (s *Service) shelf(ctx context.Context, viewer forum.Actor, feed forum.ID, 
 		return page, err
 	}
 	places, page.NextCursor = forum.Cut(places, paging.Limit, list, func(place forum.Cursor) forum.Cursor { return place })
+	page.Items, err = s.Summaries(ctx, viewer, shelf, places)
+	return page, err
+}
+
+// Summaries returns those of the posts at some places in an index that are on a shelf now.
+func (s *Service) Summaries(ctx context.Context, viewer forum.Actor, shelf forum.Status, places []forum.Cursor) ([]Summary, error) {
 	ids := make([]forum.ID, len(places))
 	for i, place := range places {
 		ids[i] = place.ID
 	}
 	posts, err := s.store.Posts(ctx, ids)
 	if err != nil {
-		return page, err
+		return nil, err
 	}
-	named := Authors{}
-	page.Items = make([]Summary, 0, len(ids))
+	named, shown := Authors{}, make([]Summary, 0, len(ids))
 	for _, id := range ids {
 		// The index may trail the post, so the post decides.
 		if post := posts[id]; post != nil && post.Shelf() == shelf && post.VisibleTo(viewer) {
-			page.Items = append(page.Items, named.summary(post, viewer))
+			shown = append(shown, named.summary(post, viewer))
 		}
 	}
-	return page, s.Name(ctx, named)
+	return shown, s.Name(ctx, named)
 }

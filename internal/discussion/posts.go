@@ -61,7 +61,8 @@ func (s *Service) CreatePost(ctx context.Context, actor forum.Actor, in NewPost)
 		return shown, false, err
 	}
 	answered := first.Mark.Status(first.To, actor)
-	receipt, err := s.reservePost(ctx, actor.ID, t.Receipt, answered)
+	t.Receipt.Status = answered
+	receipt, err := s.store.ReserveID(ctx, actor.ID, t.Receipt)
 	if err != nil {
 		return shown, false, err
 	}
@@ -90,17 +91,4 @@ func (s *Service) CreatePost(ctx context.Context, actor forum.Actor, in NewPost)
 		post.PublishedAt, post.ActiveAt = post.CreatedAt, post.CreatedAt
 	}
 	return Post{Summary: authorsWith(actor.User).summary(&post, actor), BodyHTML: verdict.Text.HTML}, replayed, nil
-}
-
-// reservePost gives every request with one key the same id, so a retry finishes what a crash left.
-func (s *Service) reservePost(ctx context.Context, user forum.ID, receipt forum.Receipt, status forum.Status) (_ forum.Receipt, err error) {
-	receipt.Status = status
-	if receipt.Result, err = s.store.NewID(); err != nil || receipt.Key.IsZero() {
-		return receipt, err
-	}
-	standing, err := s.store.ReserveReceipt(ctx, user, receipt)
-	if err == nil && standing.Payload != receipt.Payload {
-		err = forum.ErrKeyReused
-	}
-	return standing, err
 }

@@ -19,6 +19,8 @@ type Settings struct {
 	FixedBoards bool
 	// BodyCacheBytes bounds the cache of post bodies.
 	BodyCacheBytes uint64
+	// Pictured is told of each new text that may show an upload, before its author is answered.
+	Pictured func(context.Context, store.Ref)
 }
 
 // Service is safe for concurrent use.
@@ -63,7 +65,21 @@ func (s *Service) write(ctx context.Context, actor forum.Actor, id forum.ID, nee
 	if !actor.SignedIn() {
 		return forum.ErrSignIn
 	}
-	return s.store.WritePost(ctx, id, needs, fn)
+	var pictured []store.Ref
+	err := s.store.WritePost(ctx, id, needs, func(tx *store.PostTx) error {
+		before := len(tx.Events())
+		err := fn(tx)
+		for _, e := range tx.Events()[before:] {
+			if e.Pictured {
+				pictured = append(pictured, store.Ref{Post: id, Subject: e.Subject})
+			}
+		}
+		return err
+	})
+	for i := 0; i < len(pictured) && err == nil; i++ {
+		s.settings.Pictured(ctx, pictured[i])
+	}
+	return err
 }
 
 // visiblePost returns the locked post if actor may see it.

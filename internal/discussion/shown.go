@@ -9,10 +9,11 @@ import (
 
 // Author is a user as readers see them.
 type Author struct {
-	ID    forum.ID `json:"id"`
-	Name  string   `json:"name" doc:"Plain text"`
-	URL   string   `json:"url,omitempty" doc:"The website that an imported author gave"`
-	Guest bool     `json:"guest,omitempty" doc:"The name is only what they typed"`
+	ID     forum.ID     `json:"id"`
+	Name   string       `json:"name" doc:"Plain text"`
+	URL    string       `json:"url,omitempty" doc:"The website that an imported author gave"`
+	Guest  bool         `json:"guest,omitempty" doc:"The name is only what they typed"`
+	Avatar forum.Avatar `json:"avatar_url,omitempty" doc:"A path on this server"`
 }
 
 // Counters are a post's figures.

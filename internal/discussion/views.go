@@ -2,6 +2,8 @@ package discussion
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -32,5 +34,16 @@ func (s *Service) FlushViews(ctx context.Context) error {
 	counts := s.views.counts
 	s.views.counts = nil
 	s.views.mu.Unlock()
-	return s.store.AddViews(context.WithoutCancel(ctx), counts)
+	ctx = context.WithoutCancel(ctx)
+	if err := s.store.AddViews(ctx, counts); err != nil {
+		return err
+	}
+	posts, err := s.store.Posts(ctx, slices.Collect(maps.Keys(counts)))
+	maps.DeleteFunc(posts, func(id forum.ID, p *forum.Post) bool {
+		return forum.ViewWeight(p.ViewCount) == forum.ViewWeight(max(p.ViewCount-counts[id], 0))
+	})
+	if err != nil || len(posts) == 0 {
+		return err
+	}
+	return s.store.SyncFeeds(ctx, slices.Collect(maps.Keys(posts))...) // they have grown hotter
 }

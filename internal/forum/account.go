@@ -37,12 +37,13 @@ const (
 	ScopeWrite    Scope = "write"
 	ScopeModerate Scope = "moderate"
 	ScopeAdmin    Scope = "admin"
+	ScopeResults  Scope = "results"
 	// ScopeCredentials is never granted, so that a bounded credential cannot make a better one.
 	ScopeCredentials Scope = "credentials"
 )
 
 // KeyScopes are those that an API key may have.
-var KeyScopes = []Scope{ScopeRead, ScopeWrite, ScopeModerate, ScopeAdmin}
+var KeyScopes = []Scope{ScopeRead, ScopeWrite, ScopeModerate, ScopeAdmin, ScopeResults}
 
 // CheckScope refuses an actor whose credential is bounded and lacks the scope.
 func (a Actor) CheckScope(needed Scope) error {
@@ -57,7 +58,7 @@ type APIKey struct {
 	ID        ID      `json:"id"`
 	Name      string  `json:"name"`
 	User      ID      `json:"user_id" doc:"Whom it acts as"`
-	Scopes    []Scope `json:"scopes" enum:"read,write,moderate,admin"`
+	Scopes    []Scope `json:"scopes" enum:"read,write,moderate,admin,results"`
 	Secret    Digest  `json:"-"`
 	CreatedAt Time    `json:"created_at" format:"date-time"`
 }

@@ -11,11 +11,16 @@ const (
 	DayCount     = "day_count"    // a post's comments on one day, for the charts
 )
 
-// Drift is a stored figure that differs from a recount.
+// Leaderboards is the name of their read model.
+const Leaderboards = "leaderboards"
+
+// Drift is a stored figure that differs from a recount or, with a read model's name, how many of its rows do.
 type Drift struct {
-	Post    ID     `json:"post_id"`
+	Post    ID     `json:"post_id,omitempty"`
+	Owner   ID     `json:"owner_id,omitempty" doc:"The user, or whatever else but a post, that it belongs to"`
 	Comment ID     `json:"comment_id,omitempty"`
-	Counter string `json:"counter" enum:"comment_count,like_count,reply_count,listing,feed_entries,queue_entry,day_count"`
+	Counter string `json:"counter" doc:"A figure such as comment_count, or a read model"`
+	Model   bool   `json:"model,omitempty" doc:"counter names a read model, and stored is how many of its rows are wrong"`
 	Stored  int64  `json:"stored"`
 	True    int64  `json:"true"`
 }

@@ -1,5 +1,10 @@
 package forum
 
+import (
+	"slices"
+	"time"
+)
+
 // EventKind names what happened.
 type EventKind string
 
@@ -16,6 +21,19 @@ const (
 	Reported       EventKind = "reported"
 	Pinned         EventKind = "comment.pinned"
 	Unpinned       EventKind = "comment.unpinned"
+	Unsubscribed   EventKind = "unsubscribed"
+	// Rebuild asks the consumer that Reason names to go over the whole post.
+	Rebuild EventKind = "rebuild"
+)
+
+// The kinds of event that a user owns.
+const (
+	Registered    EventKind = "user.registered"
+	TieChanged    EventKind = "tie.changed"
+	ResultPosted  EventKind = "result.posted"
+	PointsAwarded EventKind = "points.awarded"
+	Noticed       EventKind = "noticed"    // Reason is the notice's topic
+	MailAsked     EventKind = "mail.asked" // Reason is the letter
 )
 
 // Event is a committed change to one owner. Seq has no gaps within the owner.
@@ -34,13 +52,53 @@ type Event struct {
 	Reason    string    `json:"reason,omitempty"`
 	Day       Day       `json:"day,omitempty"` // when a comment that was created or moved was written
 	At        Time      `json:"at"`
+
+	Watched  bool `json:"watched,omitempty"`  // the post has, or has had, a subscriber
+	Pictured bool `json:"pictured,omitempty"` // the subject's new text may show an upload
+
+	Tie         Tie    `json:"tie,omitempty"`
+	Undone      bool   `json:"undone,omitempty"`
+	Points      int64  `json:"points,omitempty"`
+	Leaderboard string `json:"leaderboard,omitempty"`
 }
 
-// The outbox's consumers.
+// The consumers that more than their own packages know of.
 const (
 	FeedConsumer   = "feeds"
 	ReviewConsumer = "review"
+	PointsConsumer = "points"
+	TieConsumer    = "ties"
+	ResultConsumer = "results"
+
+	// Outlets lead outside. Events wait for one only while it is open.
+	MailOutlet    = "mail"
+	WebhookOutlet = "webhooks"
+	KafkaOutlet   = "kafka"
 )
+
+// MessageLifetime is how long a webhook's log keeps a message.
+const MessageLifetime = 14 * 24 * time.Hour
+
+// Is reports whether the event is of one of the kinds.
+func (e *Event) Is(kinds ...EventKind) bool { return slices.Contains(kinds, e.Kind) }
+
+// Rebuilds reports whether the event asks that of a consumer.
+func (e *Event) Rebuilds(consumer string) bool { return e.Kind == Rebuild && e.Reason == consumer }
+
+// Creates reports whether the event is its subject's first.
+func (e *Event) Creates() bool { return e.Is(PostCreated, CommentCreated) }
+
+// Moves reports whether the event gave its subject a status.
+func (e *Event) Moves() bool { return e.Creates() || e.Is(PostMoved, CommentMoved) }
+
+// Edits reports whether the event replaced its subject's text.
+func (e *Event) Edits() bool { return e.Is(PostEdited, CommentEdited) }
+
+// Likes reports whether the event is a like or an unlike.
+func (e *Event) Likes() bool { return e.Is(Liked, Unliked) }
+
+// TurnsPost reports whether the event took a post, and so its comments, into public view or out of it.
+func (e *Event) TurnsPost() bool { return e.Kind == PostMoved && e.From.Public() != e.To.Public() }
 
 // Shift is what the event did to its post's count of comments.
 func (e *Event) Shift() int64 {

@@ -15,6 +15,7 @@ type PostSort string
 const (
 	NewestPosts PostSort = "newest"
 	ActivePosts PostSort = "active"
+	HotPosts    PostSort = "hot"
 )
 
 // FeedEntry is a post's place in a feed.
@@ -24,6 +25,7 @@ type FeedEntry struct {
 	Shelf    Status
 	PostedAt Time
 	ActiveAt Time
+	Hot      int64
 	Version  int64 // of the post, so that an older entry never replaces a newer one
 }
 
@@ -47,6 +49,7 @@ func (p *Post) FeedEntries() []FeedEntry {
 		entries = append(entries, FeedEntry{
 			Feed: feed, Post: p.ID, Shelf: p.Shelf(), Version: p.Version,
 			PostedAt: cmp.Or(p.PublishedAt, p.CreatedAt), ActiveAt: cmp.Or(p.ActiveAt, p.CreatedAt),
+			Hot: Hot(cmp.Or(p.PublishedAt, p.CreatedAt), p.LikeCount, p.CommentCount, p.ViewCount),
 		})
 	}
 	return entries

@@ -18,10 +18,11 @@ const (
 
 // User is an author as others see them.
 type User struct {
-	ID    ID
-	Name  string
-	URL   string
-	Guest bool // the name is only what they typed
+	ID     ID
+	Name   string
+	URL    string
+	Guest  bool // the name is only what they typed
+	Avatar Avatar
 }
 
 // Actor is who makes a request. The zero Actor is anonymous.

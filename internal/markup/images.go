@@ -7,9 +7,11 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"github.com/storey/storey/internal/forum"
 )
 
-// LinkImages replaces the images in sanitised HTML with links to them, so that reading it tells no other host.
+// LinkImages replaces the images, other than uploads, in sanitised HTML with links to them, so that reading it tells no other host.
 func LinkImages(safe, untitled string) string {
 	if !strings.Contains(safe, "<img") {
 		return safe
@@ -22,6 +24,9 @@ func LinkImages(safe, untitled string) string {
 			attrs := map[string]string{}
 			for _, attr := range node.Attr {
 				attrs[attr.Key] = attr.Val
+			}
+			if strings.HasPrefix(attrs["src"], forum.ImagePath) {
+				continue
 			}
 			link := element(atom.Span)
 			if attrs["src"] != "" && !inLinkOrCode(node) {

@@ -10,17 +10,32 @@ import (
 )
 
 // PlainText returns the text of some HTML on one line.
-func PlainText(markup string) string {
+func PlainText(markup string) string { return textOf(markup, nil) }
+
+// OwnWords is PlainText without code and quotations.
+func OwnWords(markup string) string { return textOf(markup, []string{"code", "pre", "blockquote"}) }
+
+func textOf(markup string, without []string) string {
 	var text strings.Builder
+	skipping := 0
 	tokens := html.NewTokenizer(strings.NewReader(markup))
 	for {
-		switch tokens.Next() {
+		switch kind := tokens.Next(); kind {
 		case html.ErrorToken:
 			return forum.OneLine(text.String())
 		case html.TextToken:
-			text.Write(tokens.Text())
+			if skipping <= 0 {
+				text.Write(tokens.Text())
+			}
 		default:
-			if name, _ := tokens.TagName(); string(name) == "br" || slices.Contains(blockElements, string(name)) {
+			name, _ := tokens.TagName()
+			skipped := slices.Contains(without, string(name))
+			if skipped && kind == html.StartTagToken {
+				skipping++
+			} else if skipped {
+				skipping--
+			}
+			if skipped || string(name) == "br" || slices.Contains(blockElements, string(name)) {
 				text.WriteByte(' ')
 			}
 		}

@@ -13,7 +13,8 @@ import (
 
 // Keeper is the consumer that keeps the queue, who has written where, and the moderation log.
 func Keeper(db *store.Store) outbox.Consumer {
-	return outbox.Consumer{Name: forum.ReviewConsumer, Handle: func(ctx context.Context, events []forum.Event) error {
+	wants := func(e *forum.Event) bool { return e.Moves() || e.Edits() || e.Moderated || e.Kind == forum.Reported }
+	return outbox.Consumer{Subscriber: store.Subscriber{Name: forum.ReviewConsumer, Wants: wants}, Handle: func(ctx context.Context, events []forum.Event) error {
 		if err := keepQueue(ctx, db, events); err != nil {
 			return err
 		}

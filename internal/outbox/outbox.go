@@ -2,10 +2,13 @@
 package outbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -17,17 +20,43 @@ import (
 )
 
 const (
-	ownersAtOnce = 64
 	// pollEvery finds the events of other processes, and retries that have come due.
 	pollEvery = 500 * time.Millisecond
-	// rest lets events gather, so that a hot post costs a consumer a few writes a second.
-	rest = 100 * time.Millisecond
+	// A consumer rests so that events gather: restEach for each that its busiest owner had, and shortestRest when it is woken. Past a
+	// thousand a second its batches then grow large, which makes each event much cheaper and lets a burst of writes go first.
+	restEach, shortestRest, longestRest = time.Millisecond, 100 * time.Millisecond, 3 * time.Second
 )
 
-// Consumer handles a run of one owner's events. It may see an event again and must then change nothing.
+// Consumer is given the events that it wants.
 type Consumer struct {
-	Name   string
+	store.Subscriber
+	// Handle takes a run of one owner's. It may see an event again and must then change nothing.
 	Handle func(context.Context, []forum.Event) error
+
+	// Sweeps reports whether an event concerns all of its post's rows. Sweep then goes over them a step at a
+	// time, between other work, and returns where the next step starts, or zero.
+	Sweeps func(*forum.Event) bool
+	Sweep  func(context.Context, Step) (forum.Cursor, error)
+	// Models are the names of the read models that a sweep makes right.
+	Models []string
+
+	// Light means that it reads no texts, and can take more events at once.
+	Light bool
+	// Ready, when set, can keep the consumer from taking work that it could not do just now.
+	Ready func(context.Context) bool
+	// Policy, when set, replaces the worker's.
+	Policy *Policy
+
+	woken <-chan struct{}
+}
+
+// Step is a part of a sweep.
+type Step struct {
+	Post  forum.ID
+	After forum.Cursor
+	Live  bool
+	// Differs, when set, is told how many rows of each model are wrong, and nothing is changed.
+	Differs func(model string, rows int)
 }
 
 // Policy says how long a consumer may take and how often it may fail.
@@ -36,12 +65,16 @@ type Policy struct {
 	Lease time.Duration
 	// Backoff is the wait after a first failure. It doubles with each further one.
 	Backoff time.Duration
+	// MaxBackoff, when set, is the longest wait, and nothing is ever parked.
+	MaxBackoff time.Duration
+	// Owners is how many are served at once.
+	Owners int
 	// Attempts is how many failures in a row park one consumer's delivery for one owner.
 	Attempts int
 }
 
 // DefaultPolicy parks a delivery after about 17 minutes of failures.
-var DefaultPolicy = Policy{Lease: 10 * time.Second, Backoff: time.Second, Attempts: 11}
+var DefaultPolicy = Policy{Lease: 10 * time.Second, Backoff: time.Second, Attempts: 11, Owners: 64}
 
 // Worker delivers events. Any number of processes may run one.
 type Worker struct {
@@ -51,111 +84,146 @@ type Worker struct {
 	Consumers []Consumer
 }
 
+// Add makes writers keep events for the consumers. It comes before any write.
+func (w *Worker) Add(consumers ...Consumer) {
+	for _, c := range consumers {
+		c.Policy, c.woken = cmp.Or(c.Policy, &w.Policy), w.Store.Subscribe(c.Subscriber)
+		w.Consumers = append(w.Consumers, c)
+	}
+}
+
 // Run delivers events until ctx ends. Each consumer goes at its own pace.
 func (w *Worker) Run(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
-	wakes := make([]chan struct{}, len(w.Consumers))
-	for i, consumer := range w.Consumers {
-		wakes[i] = make(chan struct{}, 1)
-		running.Go(func() { w.follow(ctx, consumer, wakes[i]) })
-	}
-	poll := time.NewTicker(pollEvery)
-	defer poll.Stop()
-	for {
-		for _, wake := range wakes {
-			select {
-			case wake <- struct{}{}:
-			default:
-			}
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-poll.C:
-		case <-w.Store.Emitted():
-			time.Sleep(rest)
-		}
+	for _, consumer := range w.Consumers {
+		running.Go(func() { w.follow(ctx, consumer) })
 	}
 }
 
-func (w *Worker) follow(ctx context.Context, consumer Consumer, wake <-chan struct{}) {
+func (w *Worker) follow(ctx context.Context, consumer Consumer) {
 	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-wake:
-		}
-		if err := w.catchUp(ctx, consumer); err != nil && ctx.Err() == nil {
+		taken, err := w.catchUp(ctx, consumer)
+		if err != nil && ctx.Err() == nil {
 			w.Log.Error("deliver events", "consumer", consumer.Name, "error", err)
 		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(min(time.Duration(taken)*restEach, longestRest)):
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pollEvery):
+		case <-consumer.woken:
+			time.Sleep(shortestRest)
+		}
 	}
 }
 
-// Drain delivers the events that are due and that no other worker holds.
-func (w *Worker) Drain(ctx context.Context) error {
+// Drain delivers the events that are due and that no other worker holds. It serves the named consumers
+// or, with none named, all but the outlets, which are left to the servers.
+func (w *Worker) Drain(ctx context.Context, only ...string) error {
+	var group errgroup.Group
 	for _, consumer := range w.Consumers {
-		if err := w.catchUp(ctx, consumer); err != nil {
-			return err
+		if !consumer.Outlet && only == nil || slices.Contains(only, consumer.Name) {
+			group.Go(func() error { _, err := w.catchUp(ctx, consumer); return err })
 		}
 	}
-	return nil
+	return group.Wait()
 }
 
-func (w *Worker) catchUp(ctx context.Context, consumer Consumer) error {
-	for ctx.Err() == nil {
-		if more, err := w.round(ctx, consumer); err != nil || !more {
-			return err
-		}
+// catchUp returns the most events that one owner had waiting in one round.
+func (w *Worker) catchUp(ctx context.Context, consumer Consumer) (taken int64, err error) {
+	for more := true; more && err == nil && ctx.Err() == nil && (consumer.Ready == nil || consumer.Ready(ctx)); {
+		more, err = w.round(ctx, consumer, &taken)
 	}
-	return ctx.Err()
+	return taken, cmp.Or(err, ctx.Err())
 }
 
-// round delivers to many owners at once, so that their writes share commits. It finishes what it
+// round delivers to many owners at once, so that their writes share commits. It settles what it
 // has claimed even during a shutdown, since an abandoned claim would wait out its lease.
-func (w *Worker) round(ctx context.Context, consumer Consumer) (more bool, err error) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), w.Policy.Lease)
+func (w *Worker) round(running context.Context, consumer Consumer, taken *int64) (more bool, err error) {
+	lease := consumer.Policy.Lease
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(running), lease)
 	defer cancel()
-	claimed, more, err := w.Store.ClaimDeliveries(ctx, consumer.Name, forum.Now().Add(w.Policy.Lease), ownersAtOnce)
+	if !consumer.Outlet { // only what is outside could hold a shutdown up
+		running = ctx
+	}
+	// Part of the lease is left for recording the outcome.
+	working, stop := context.WithTimeout(running, lease*3/4)
+	defer stop()
+	claimed, more, err := w.Store.ClaimDeliveries(ctx, consumer.Name, forum.Now().Add(lease), consumer.Policy.Owners)
 	var group errgroup.Group
 	var behind atomic.Bool
 	for _, d := range claimed {
-		group.Go(func() error { return w.deliver(ctx, consumer, d, &behind) })
+		*taken = max(*taken, d.Last-d.Done)
+		group.Go(func() error {
+			left, err := w.deliver(ctx, working, consumer, d)
+			behind.CompareAndSwap(false, left)
+			return err
+		})
 	}
 	err = errors.Join(err, group.Wait())
 	return more || behind.Load(), err
 }
 
-// deliver sets behind if it leaves some of the events that were there when it was claimed.
-func (w *Worker) deliver(ctx context.Context, consumer Consumer, d store.Delivery, behind *atomic.Bool) error {
-	events, err := w.Store.Events(ctx, d)
-	if err != nil {
-		return err
+// deliver reports whether it left some of the work that was there when it was claimed.
+func (w *Worker) deliver(ctx, working context.Context, consumer Consumer, d store.Delivery) (left bool, err error) {
+	events, err := w.Store.Events(ctx, d, consumer.Light)
+	if err != nil || len(events) == 0 && d.Pass == store.NoPass { // another worker took over after the lease ran out
+		return false, err
 	}
-	if len(events) == 0 { // another worker took over after the lease ran out
-		return nil
+	done, advanced := d.Done, d
+	if len(events) > 0 {
+		done = events[len(events)-1].Seq
 	}
-	failure := w.handle(ctx, consumer, events)
+	failure := consumer.work(working, &advanced, events)
 	if failure == nil {
-		done := events[len(events)-1].Seq
-		behind.CompareAndSwap(false, done < d.Last)
-		return w.Store.FinishDelivery(ctx, d, done)
+		return done < d.Last || advanced.Pass != store.NoPass, w.Store.FinishDelivery(ctx, advanced, done)
 	}
-	wait := w.Policy.Backoff << d.Failures
+	policy := consumer.Policy
+	wait := min(policy.Backoff<<min(d.Failures, 20), cmp.Or(policy.MaxBackoff, math.MaxInt64))
 	d.Failures++
-	d.Parked, d.LastError = d.Failures >= w.Policy.Attempts, failure.Error()
+	d.Parked, d.LastError = policy.MaxBackoff == 0 && d.Failures >= policy.Attempts, failure.Error()
 	w.Log.Error("handle events", "consumer", consumer.Name, "owner", d.Owner, "failures", d.Failures, "parked", d.Parked, "error", failure)
-	return w.Store.PostponeDelivery(ctx, d, forum.Now().Add(wait))
+	return false, w.Store.PostponeDelivery(ctx, d, forum.Now().Add(wait))
 }
 
-// handle leaves part of the lease for recording the outcome.
-func (w *Worker) handle(ctx context.Context, consumer Consumer, events []forum.Event) (err error) {
-	ctx, cancel := context.WithTimeout(ctx, w.Policy.Lease*3/4)
-	defer cancel()
+// work handles the events that the consumer wants, and takes one step of any sweep that is owed.
+func (c *Consumer) work(ctx context.Context, d *store.Delivery, events []forum.Event) (err error) {
 	defer func() {
 		if value := recover(); value != nil {
 			err = fmt.Errorf("panic: %v", value)
 		}
 	}()
-	return consumer.Handle(ctx, events)
+	if events = slices.DeleteFunc(events, func(e forum.Event) bool { return !c.Wants(&e) }); len(events) > 0 {
+		if err := c.Handle(ctx, events); err != nil {
+			return err
+		}
+	}
+	if c.Sweep == nil {
+		return nil
+	}
+	for i := range events {
+		if events[i].Kind == forum.Rebuild {
+			d.NextPass = store.RebuildPass
+		} else if c.Sweeps != nil && c.Sweeps(&events[i]) {
+			d.NextPass = max(d.NextPass, store.LivePass)
+		}
+	}
+	if d.Pass == store.NoPass { // a pass that has begun goes on, or a busy post would never get to its end
+		d.Pass, d.NextPass = d.NextPass, store.NoPass
+	}
+	if d.Pass == store.NoPass {
+		return nil
+	}
+	after, err := forum.ParseCursor(c.Name, d.SweptTo)
+	if err == nil {
+		after, err = c.Sweep(ctx, Step{Post: d.Owner, After: after, Live: d.Pass == store.LivePass})
+	}
+	if d.SweptTo = after.Encode(c.Name); after.IsZero() {
+		d.Pass, d.NextPass = d.NextPass, store.NoPass
+	}
+	return err
 }

@@ -22,6 +22,13 @@ func addressBudget(name string, actor forum.Actor, windows limit.Windows) limit.
 	return limit.Budget{Key: name + ":" + actor.Network(), Windows: windows}
 }
 
+func ownBudget(name string, actor forum.Actor, windows limit.Windows) limit.Budget {
+	if actor.SignedIn() {
+		return userBudget(name, actor, windows)
+	}
+	return addressBudget(name, actor, windows)
+}
+
 // take counts a thing against every budget or none.
 func (s *Screen) take(ctx context.Context, actor forum.Actor, what string, thing uint64, budgets ...limit.Budget) (refund func(), err error) {
 	if !s.limits(actor) {
@@ -44,27 +51,61 @@ func (s *Screen) count(ctx context.Context, actor forum.Actor, what string, budg
 
 // AdmitLike refuses a like or an unlike that is one too many. A banned user may still take a like back.
 func (s *Screen) AdmitLike(ctx context.Context, actor forum.Actor, liked bool) error {
-	if err := cmp.Or(actor.CheckMember("like something"), actor.CheckFree()); err != nil && liked {
-		return err
+	if !liked {
+		return s.count(ctx, actor, "likes", userBudget("likes", actor, s.options.Likes))
 	}
-	return s.count(ctx, actor, "likes", userBudget("likes", actor, s.options.Likes))
+	return s.admitMember(ctx, actor, "like something", "likes", s.options.Likes)
+}
+
+// AdmitTie does the same for a follow, a bookmark or a subscription. Undoing one is never refused.
+func (s *Screen) AdmitTie(ctx context.Context, actor forum.Actor, tied bool) error {
+	if !tied {
+		return nil
+	}
+	return s.admitMember(ctx, actor, "follow, bookmark or subscribe", "follows and bookmarks", s.options.Likes)
 }
 
 // AdmitReport does the same for a report.
 func (s *Screen) AdmitReport(ctx context.Context, actor forum.Actor) error {
-	if err := cmp.Or(actor.CheckMember("report something"), actor.CheckFree()); err != nil {
+	return s.admitMember(ctx, actor, "report something", "reports", s.options.Reports)
+}
+
+func (s *Screen) admitMember(ctx context.Context, actor forum.Actor, toDo, things string, windows limit.Windows) error {
+	if err := cmp.Or(actor.CheckMember(toDo), actor.CheckFree()); err != nil {
 		return err
 	}
-	return s.count(ctx, actor, "reports", userBudget("reports", actor, s.options.Reports))
+	return s.count(ctx, actor, things, userBudget(things, actor, windows))
 }
 
 // AdmitCheck does the same for a preview, or for anything that shows what the word lists hold.
 func (s *Screen) AdmitCheck(ctx context.Context, actor forum.Actor) error {
-	budget := userBudget
-	if !actor.SignedIn() {
-		budget = addressBudget
+	return s.count(ctx, actor, "texts checked or refused", ownBudget("checks", actor, s.options.Checks))
+}
+
+// AdmitSearch does the same for a search.
+func (s *Screen) AdmitSearch(ctx context.Context, actor forum.Actor) error {
+	return s.count(ctx, actor, "searches", ownBudget("searches", actor, s.options.Searches))
+}
+
+// AdmitUpload does the same for an image.
+func (s *Screen) AdmitUpload(ctx context.Context, actor forum.Actor) error {
+	return s.admitMember(ctx, actor, "upload an image", "images", s.options.Uploads)
+}
+
+// AdmitRename does the same for a new name.
+func (s *Screen) AdmitRename(ctx context.Context, actor forum.Actor, name string) error {
+	if err := s.CheckName("the name", name); err != nil {
+		return s.strike(ctx, actor, err)
 	}
-	return s.count(ctx, actor, "texts checked or refused", budget("checks", actor, s.options.Checks))
+	return s.admitMember(ctx, actor, "change their name", "changes of name", s.options.Renames)
+}
+
+// AdmitLetter does the same for asking that a letter be sent. With a recipient, it counts what goes to them instead.
+func (s *Screen) AdmitLetter(ctx context.Context, actor forum.Actor, recipient forum.ID) error {
+	if recipient != 0 {
+		return s.count(ctx, actor, "mails", limit.Budget{Key: "letters to:" + recipient.String(), Windows: s.options.Letters})
+	}
+	return s.count(ctx, actor, "mails", ownBudget("letters", actor, s.options.Letters))
 }
 
 func (s *Screen) admitText(ctx context.Context, actor forum.Actor, t Submission, thing uint64) (refund func(), err error) {

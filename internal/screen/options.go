@@ -41,7 +41,11 @@ type Limits struct {
 	Posts     limit.Windows `default:"5/1m,30/1h" help:"A user's new posts and drafts."`
 	Edits     limit.Windows `default:"20/1m,200/1h" help:"A user's edits."`
 	Address   limit.Windows `default:"600/1m" help:"Comments, posts and edits from one address; for IPv6, one /64."`
-	Likes     limit.Windows `default:"120/1m,2000/1h" help:"A user's likes and unlikes."`
+	Likes     limit.Windows `default:"120/1m,2000/1h" help:"A user's likes and unlikes; and apart from those, their follows, bookmarks and subscriptions."`
+	Searches  limit.Windows `default:"120/1m" help:"Searches that the cache cannot answer, by one user or from one address."`
+	Uploads   limit.Windows `default:"20/1m,100/1h" help:"A user's images."`
+	Renames   limit.Windows `default:"3/24h" help:"A user's changes of name."`
+	Letters   limit.Windows `default:"3/1m,10/1h" help:"Confirmations and password resets that one user or address asks for, and that go to one user."`
 	Reports   limit.Windows `default:"10/1m,60/1h" help:"A user's reports."`
 	Checks    limit.Windows `default:"60/1m" help:"A user's text checks and refused texts."`
 	Challenge limit.Windows `default:"120/1m" help:"Challenges for one address."`

@@ -7,10 +7,10 @@ import (
 	"github.com/storey/storey/internal/forum"
 )
 
-const selectAccounts = `SELECT u.id, u.name, u.guest, a.role, a.password FROM accounts AS a JOIN users AS u ON u.id = a.user_id WHERE a.user_id`
+const selectAccounts = `SELECT u.id, u.name, u.guest, u.avatar_id, a.role, a.password FROM accounts AS a JOIN users AS u ON u.id = a.user_id WHERE a.user_id`
 
 func scanAccount(rows *sql.Rows, a *forum.Account) error {
-	return rows.Scan(&a.ID, &a.Name, &a.Guest, &a.Role, &a.Password)
+	return rows.Scan(&a.ID, &a.Name, &a.Guest, (*int64)(&a.Avatar), &a.Role, &a.Password)
 }
 
 // Account returns a user's account, and whether they have one.
@@ -25,12 +25,18 @@ func (s *Store) Accounts(ctx context.Context, users []forum.ID) ([]forum.Account
 
 // OpenAccount creates an account and its user unless the id has one, and returns the account that stands.
 func (s *Store) OpenAccount(ctx context.Context, a forum.Account) (standing forum.Account, err error) {
-	err = s.write(ctx, a.ID, func(db *session) error {
+	if !a.Guest && a.Name != "" {
+		if err := s.addAlias(ctx, forum.NameKey(a.Name), a.ID); err != nil {
+			return a, err
+		}
+	}
+	err = s.writeOwner(ctx, a.ID, func(tx *OwnerTx) error {
+		db := tx.db
 		added, err := db.affect(db.insertIgnore+` INTO accounts (user_id, role, password) VALUES (?, ?, ?)`, a.ID, string(a.Role), a.Password)
 		if standing = a; err != nil {
 			return err
 		} else if added > 0 {
-			return saveUser(db, a.User)
+			return tx.saveMember(a.User)
 		}
 		standing, _, err = one(db, scanAccount, selectAccounts+` = ?`, a.ID)
 		return err

@@ -23,7 +23,7 @@ func LoneCommits(ctx context.Context, dir string) (Baseline, error) {
 	if err != nil {
 		return Baseline{}, err
 	}
-	if _, err := db.ExecContext(ctx, `CREATE TABLE texts (id INTEGER PRIMARY KEY, body TEXT NOT NULL)`); err != nil {
+	if _, err := db.ExecContext(ctx, `CREATE TABLE IF NOT EXISTS texts (id INTEGER PRIMARY KEY, body TEXT NOT NULL)`); err != nil {
 		return Baseline{}, errors.Join(err, db.Close())
 	}
 	return Baseline{Close: db.Close, Write: func(ctx context.Context, text string) error {

@@ -27,10 +27,15 @@ func (snap *Snapshot) Changes(after int64, limit int) ([]forum.CommentChange, er
 		`SELECT seq, comment_id, kind FROM comment_changes WHERE post_id = ? AND seq > ? ORDER BY seq`+limitTo(limit), snap.row.ID, after)
 }
 
-// Latest returns some of the comments with the highest ids, in any status and at any depth. Only the
-// status log has a post's comments in that order on every database.
+// LatestIDs returns some of the highest ids of the post's comments, in any status and at any depth. Only the
+// status log has them in that order on every database.
+func (snap *Snapshot) LatestIDs(limit int) ([]forum.ID, error) {
+	return list(snap.db, scanID, `SELECT subject_id FROM status_log WHERE post_id = ? ORDER BY subject_id DESC`+limitTo(limit), snap.row.ID)
+}
+
+// Latest returns those comments.
 func (snap *Snapshot) Latest(limit int) ([]Rendered, error) {
-	ids, err := list(snap.db, scanID, `SELECT subject_id FROM status_log WHERE post_id = ? ORDER BY subject_id DESC`+limitTo(limit), snap.row.ID)
+	ids, err := snap.LatestIDs(limit)
 	if err != nil {
 		return nil, err
 	}

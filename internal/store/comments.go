@@ -25,8 +25,12 @@ const (
 
 func (snap *Snapshot) scanRendered(rows *sql.Rows, c *Rendered) error {
 	c.PostID = snap.row.ID
-	return rows.Scan((*int64)(&c.ID), (*int64)(&c.ParentID), (*int64)(&c.AuthorID), &c.Floor, (*string)(&c.Path),
-		(*string)(&c.Status), (*string)(&c.Mark), &c.LikeCount, &c.ReplyCount, &c.Revision, (*int64)(&c.CreatedAt), (*int64)(&c.EditedAt), &c.HTML)
+	return scanRendered(rows, c)
+}
+
+func scanRendered(rows *sql.Rows, c *Rendered, more ...any) error {
+	return rows.Scan(append([]any{(*int64)(&c.ID), (*int64)(&c.ParentID), (*int64)(&c.AuthorID), &c.Floor, (*string)(&c.Path),
+		(*string)(&c.Status), (*string)(&c.Mark), &c.LikeCount, &c.ReplyCount, &c.Revision, (*int64)(&c.CreatedAt), (*int64)(&c.EditedAt), &c.HTML}, more...)...)
 }
 
 func selectRendered(hint, where string) string {

@@ -14,6 +14,8 @@ import (
 const (
 	maxBatch  = 256
 	maxQueued = 8192
+	// maxPaced bounds the changes that background work has waiting, and so how long a request waits behind them.
+	maxPaced = 2 * maxBatch
 	// patience is how long a write may wait for its turn and for transient failures to pass.
 	patience = 20 * time.Second
 )
@@ -29,6 +31,12 @@ type job struct {
 	plain func(*session) error
 	post  func(*PostTx) error
 	needs Needs
+	// weight is how many changes it makes, if more than one.
+	weight int
+	// apart means that it leaves a post's own row alone, so comments need not queue behind it.
+	apart bool
+	// paced means that no request waits for it.
+	paced bool
 
 	ctx      context.Context
 	deadline time.Time
@@ -96,6 +104,8 @@ func (s *Store) enqueue(j *job) {
 	c, lane := &s.commits, j.owner
 	if s.dialect.oneWriter {
 		lane = site
+	} else if j.apart {
+		lane = ^lane
 	}
 	waiting, running := c.lanes[lane]
 	c.lanes[lane] = append(waiting, j)
@@ -106,7 +116,7 @@ func (s *Store) enqueue(j *job) {
 	}
 	c.running.Go(func() {
 		for batch := c.take(lane); batch != nil; batch = c.take(lane) {
-			s.commit(batch)
+			s.commitInTurn(batch)
 			for _, j := range batch {
 				j.done.Done()
 			}
@@ -137,6 +147,15 @@ func (c *committer) close() {
 	c.closed = true
 	c.mu.Unlock()
 	c.running.Wait()
+}
+
+// commitInTurn keeps background work from taking all the connections.
+func (s *Store) commitInTurn(batch []*job) {
+	if !slices.ContainsFunc(batch, func(j *job) bool { return !j.paced }) {
+		s.background <- struct{}{}
+		defer func() { <-s.background }()
+	}
+	s.commit(batch)
 }
 
 // commit settles every job of a batch.
@@ -197,8 +216,15 @@ func (s *Store) attempt(batch []*job, touched *[]*PostTx) (err error) {
 			err = fmt.Errorf("panic in a write: %v\n%s", value, debug.Stack())
 		}
 	}()
+	var woken []*Subscriber
+	defer func() {
+		for _, subscriber := range woken {
+			subscriber.wake()
+		}
+	}()
 	// No one caller's context may end a transaction that others share. The driver's time-outs bound it.
 	return s.transact(context.Background(), s.writers, s.dialect.beginWrite, func(db *session) error {
+		defer func() { woken = db.woken }()
 		for _, jobs := range byOwner(batch) {
 			tx, err := s.runPostJobs(db, jobs)
 			if err != nil {
@@ -231,10 +257,22 @@ func byOwner(batch []*job) map[forum.ID][]*job {
 
 // submitPaced submits many jobs a few at a time, leaving room in the queue for requests.
 func (s *Store) submitPaced(ctx context.Context, jobs []*job) error {
-	for some := range slices.Chunk(jobs, maxBatch) {
-		if err := s.submit(ctx, some...); err != nil {
+	if len(jobs) <= 3 && !slices.ContainsFunc(jobs, func(j *job) bool { return j.weight > 1 }) { // as small as a request's own
+		return s.submit(ctx, jobs...)
+	}
+	for len(jobs) > 0 {
+		count, weight := 0, int64(0)
+		for ; count < len(jobs) && weight < maxBatch; count++ {
+			weight, jobs[count].paced = weight+int64(max(jobs[count].weight, 1)), true
+		}
+		if err := s.paced.Acquire(ctx, weight); err != nil {
 			return err
 		}
+		err := s.submit(ctx, jobs[:count]...)
+		if s.paced.Release(weight); err != nil {
+			return err
+		}
+		jobs = jobs[count:]
 	}
 	return nil
 }

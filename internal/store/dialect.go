@@ -8,6 +8,12 @@ type dialect struct {
 	insertIgnore          string
 	onConflict            string // followed by assignments
 	byKey                 string // makes a query on comments use the primary key
+	greatest              string
+	// inserted is, among those assignments, the value that a column would have had.
+	inserted func(column string) string
+	// tuples makes a list of them fit to follow IN.
+	tuples func(list string) string
+	search *fullText
 	// using makes a query use the named index. A planner that guesses wrong reads a whole post.
 	using func(index string) string
 	// past compares (first, second) with a cursor's values. Each database is fast on one spelling only.

@@ -1,27 +1,23 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
+	"slices"
 
 	"github.com/storey/storey/internal/forum"
 )
 
-const feedColumns = `feed_id, post_id, shelf, posted_at, active_at, version`
+const feedColumns = `feed_id, post_id, shelf, posted_at, active_at, hot, version`
 
 // Feed returns the places that follow a cursor on one shelf of a feed. The index trails the posts,
 // so the caller checks each post before showing it.
 func (s *Store) Feed(ctx context.Context, feed forum.ID, shelf forum.Status, sort forum.PostSort, after forum.Cursor, limit int) ([]forum.Cursor, error) {
-	db, column := s.reader(ctx), "posted_at"
-	if sort == forum.ActivePosts {
-		column = "active_at"
-	}
-	query := `SELECT ` + column + `, post_id FROM feed_entries ` + db.using("feed_entries_"+column) + ` WHERE feed_id = ? AND shelf = ?`
-	args := []any{feed, shelf}
-	if !after.IsZero() {
-		past, values := db.past(column, "post_id", "<", after.Rank, after.ID)
-		query, args = query+` AND `+past, append(args, values...)
-	}
+	db, column := s.reader(ctx), cmp.Or(map[forum.PostSort]string{forum.ActivePosts: "active_at", forum.HotPosts: "hot"}[sort], "posted_at")
+	past, values := db.after(column, "post_id", after)
+	query := `SELECT ` + column + `, post_id FROM feed_entries ` + db.using("feed_entries_"+column) + ` WHERE feed_id = ? AND shelf = ?` + past
+	args := append([]any{feed, shelf}, values...)
 	return list(db, func(rows *sql.Rows, c *forum.Cursor) error { return rows.Scan(&c.Rank, (*int64)(&c.ID)) },
 		query+` ORDER BY `+column+` DESC, post_id DESC`+limitTo(limit), args...)
 }
@@ -41,14 +37,8 @@ func (s *Store) SyncFeeds(ctx context.Context, ids ...forum.ID) error {
 		}
 		for _, e := range post.FeedEntries() {
 			jobs = append(jobs, &job{owner: e.Feed, plain: func(db *session) error {
-				// MySQL applies assignments in order, so version comes last.
-				return db.exec(`INSERT INTO feed_entries (`+feedColumns+`) VALUES (?, ?, ?, ?, ?, ?) `+db.onConflict+`
-					shelf = CASE WHEN version <= ? THEN ? ELSE shelf END,
-					posted_at = CASE WHEN version <= ? THEN ? ELSE posted_at END,
-					active_at = CASE WHEN version <= ? THEN ? ELSE active_at END,
-					version = CASE WHEN version <= ? THEN ? ELSE version END`,
-					e.Feed, e.Post, e.Shelf, e.PostedAt, e.ActiveAt, e.Version,
-					e.Version, e.Shelf, e.Version, e.PostedAt, e.Version, e.ActiveAt, e.Version, e.Version)
+				return db.upsert(`feed_entries (`+feedColumns+`)`, [][]any{{e.Feed, e.Post, e.Shelf, e.PostedAt, e.ActiveAt, e.Hot, e.Version}},
+					db.overwriteIfNewer("shelf", "posted_at", "active_at", "hot"))
 			}})
 		}
 	}
@@ -59,6 +49,19 @@ func (s *Store) SyncFeeds(ctx context.Context, ids ...forum.ID) error {
 // FeedEntries returns what the given feeds hold for a post.
 func (s *Store) FeedEntries(ctx context.Context, post forum.ID, feeds []forum.ID) ([]forum.FeedEntry, error) {
 	return listIn(s.reader(ctx), func(rows *sql.Rows, e *forum.FeedEntry) error {
-		return rows.Scan(&e.Feed, &e.Post, &e.Shelf, &e.PostedAt, &e.ActiveAt, &e.Version)
+		return rows.Scan(&e.Feed, &e.Post, &e.Shelf, &e.PostedAt, &e.ActiveAt, &e.Hot, &e.Version)
 	}, feeds, `SELECT `+feedColumns+` FROM feed_entries WHERE post_id = ? AND feed_id IN`, post)
+}
+
+// FeedHeads returns when each of the authors last posted in public, at or before a time.
+func (s *Store) FeedHeads(ctx context.Context, authors []forum.ID, until forum.Time) ([]forum.Cursor, error) {
+	db := s.reader(ctx)
+	heads, err := listIn(db, func(rows *sql.Rows, c *forum.Cursor) error {
+		var at sql.NullInt64
+		err := rows.Scan((*int64)(&c.ID), &at)
+		c.Rank = at.Int64
+		return err
+	}, authors, `SELECT id, (SELECT posted_at FROM feed_entries `+db.using("feed_entries_posted_at")+`
+		WHERE feed_id = users.id AND shelf = 'published' AND posted_at <= ? ORDER BY posted_at DESC LIMIT 1) FROM users WHERE id IN`, until)
+	return slices.DeleteFunc(heads, func(head forum.Cursor) bool { return head.Rank == 0 }), err
 }

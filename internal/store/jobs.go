@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"time"
 
 	"github.com/storey/storey/internal/forum"
 )
@@ -33,4 +34,11 @@ func (s *Store) PostponeJob(ctx context.Context, name string, holder int64, unti
 		return err
 	})
 	return held, err
+}
+
+// HastenJob makes a periodic job due, unless it is running.
+func (s *Store) HastenJob(ctx context.Context, name string, running time.Duration) error {
+	return s.write(ctx, site, func(db *session) error {
+		return db.exec(`UPDATE jobs SET due_at = 0 WHERE site = ? AND name = ? AND due_at > ?`, site, name, forum.Now().Add(running))
+	})
 }

@@ -52,12 +52,8 @@ func (s *Store) Actions(ctx context.Context, moderator forum.ID, after forum.Cur
 	if moderator != 0 {
 		query, args = query+` AND moderator_id = ?`, append(args, moderator)
 	}
-	if !after.IsZero() {
-		seq, _ := binary.Varint([]byte(after.Path))
-		query += ` AND created_at <= ? AND (created_at < ? OR owner_id < ? OR (owner_id = ? AND seq < ?))`
-		args = append(args, after.Rank, after.Rank, after.ID, after.ID, seq)
-	}
+	past, values := pastEvent(after)
 	return list(s.reader(ctx), func(rows *sql.Rows, a *forum.Action) error {
 		return rows.Scan(&a.CreatedAt, &a.Owner, &a.Seq, &a.Moderator, &a.Kind, &a.Post, &a.Comment, &a.User, &a.Detail)
-	}, query+` ORDER BY created_at DESC, owner_id DESC, seq DESC`+limitTo(limit), args...)
+	}, query+past+limitTo(limit), append(args, values...)...)
 }

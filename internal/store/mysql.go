@@ -19,10 +19,14 @@ var mysqlDialect = dialect{
 	beginRead:    "BEGIN",
 	beginWrite:   "BEGIN",
 	forUpdate:    " FOR UPDATE",
-	pinTables:    pin("comments", "likes", "status_log", "post_bodies", "deliveries", "reports", "comment_changes"),
+	pinTables:    pin("comments", "likes", "status_log", "post_bodies", "deliveries", "reports", "comment_changes", "subscriptions", "mentions"),
 	insertIgnore: "INSERT IGNORE",
 	onConflict:   "ON DUPLICATE KEY UPDATE",
 	byKey:        "FORCE INDEX (`PRIMARY`)",
+	greatest:     "GREATEST",
+	inserted:     func(column string) string { return "VALUES(" + column + ")" },
+	tuples:       func(list string) string { return "(" + list + ")" },
+	search:       &mysqlFullText,
 	using:        func(index string) string { return "FORCE INDEX (" + index + ")" },
 	past: func(first, second, operator string, a, b any) (string, []any) {
 		return "(" + first + " " + operator + " ? OR (" + first + " = ? AND " + second + " " + operator + " ?))", []any{a, a, b}

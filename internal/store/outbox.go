@@ -2,11 +2,15 @@ package store
 
 import (
 	"context"
+	"crypto/sha256"
 	"database/sql"
 	"encoding/json"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
+
+	"github.com/maypok86/otter/v2"
 
 	"github.com/storey/storey/internal/forum"
 )
@@ -21,47 +25,103 @@ type Delivery struct {
 	Failures  int
 	Parked    bool
 	LastError string
-	dueAt     forum.Time
-	holder    int64
+	// Pass and NextPass are the passes over all the owner's rows that events have asked for.
+	Pass, NextPass Pass
+	SweptTo        string
+	dueAt          forum.Time
+	holder         int64
+}
+
+// Pass says whether there is one to make, and why.
+type Pass int
+
+// The passes. They are stored.
+const (
+	NoPass Pass = iota
+	LivePass
+	RebuildPass
+	passKinds
+)
+
+// Subscriber is a consumer as writers know it.
+type Subscriber struct {
+	Name  string
+	Wants func(*forum.Event) bool
+	// Outlet means that events wait for it only while the outlet of its name is open.
+	Outlet bool
+
+	woken chan struct{}
+}
+
+// Subscribe comes before any write. The channel receives a value after this process has committed events for the consumer.
+func (s *Store) Subscribe(consumer Subscriber) <-chan struct{} {
+	consumer.woken = make(chan struct{}, 1)
+	s.consumers = append(s.consumers, &consumer)
+	return consumer.woken
+}
+
+func (c *Subscriber) wake() {
+	select {
+	case c.woken <- struct{}{}:
+	default:
+	}
+}
+
+func (s *Store) subscribers(events []forum.Event) (wanting []*Subscriber) {
+	for _, c := range s.consumers {
+		if c.Outlet && !s.OutletOpen(c.Name) {
+			continue
+		}
+		for i := range events {
+			if c.Wants(&events[i]) {
+				wanting = append(wanting, c)
+				break
+			}
+		}
+	}
+	return wanting
 }
 
 const (
-	deliveryColumns  = `owner_id, consumer, done_seq, last_seq, failures, parked, last_error, due_at, holder`
+	deliveryColumns  = `owner_id, consumer, done_seq, last_seq, failures, parked, last_error, due_at, holder, sweep, swept_to`
 	selectDeliveries = `SELECT ` + deliveryColumns + ` FROM deliveries`
 )
 
 func scanDelivery(rows *sql.Rows, d *Delivery) error {
-	return rows.Scan(&d.Owner, &d.Consumer, &d.Done, &d.Last, &d.Failures, &d.Parked, &d.LastError, &d.dueAt, &d.holder)
+	err := rows.Scan(&d.Owner, &d.Consumer, &d.Done, &d.Last, &d.Failures, &d.Parked, &d.LastError, &d.dueAt, &d.holder, &d.Pass, &d.SweptTo)
+	d.Pass, d.NextPass = d.Pass%passKinds, d.Pass/passKinds
+	return err
 }
 
-func (tx *PostTx) flushEvents() error {
-	if len(tx.events) == 0 || len(tx.store.options.Consumers) == 0 {
+// flushEvents takes all that one commit has for one owner.
+func (s *Store) flushEvents(db *session, all []forum.Event) error {
+	consumers := s.subscribers(all)
+	if len(consumers) == 0 {
 		return nil
 	}
+	db.woken = append(db.woken, consumers...)
 	// Deliveries come first, in the order that a worker locks them, or the two would deadlock.
-	consumers := tx.store.options.Consumers
+	slices.SortFunc(consumers, func(a, b *Subscriber) int { return strings.Compare(a.Name, b.Name) })
+	first, last := all[0], all[len(all)-1]
 	var args []any
 	for _, consumer := range consumers {
-		args = append(args, tx.id, consumer, tx.events[0].Seq-1, tx.post.lastEvent, tx.now)
+		args = append(args, first.Owner, consumer.Name, first.Seq-1, last.Seq, last.At)
 	}
-	values := strings.Repeat(`, (?, ?, ?, ?, 0, 0, '', ?, 0)`, len(consumers))[1:]
-	err := tx.db.exec(`INSERT INTO deliveries (`+deliveryColumns+`) VALUES`+values+` `+tx.db.onConflict+` last_seq = ?`, append(args, tx.post.lastEvent)...)
+	values := strings.Repeat(`, (?, ?, ?, ?, 0, 0, '', ?, 0, 0, '')`, len(consumers))[1:]
+	err := db.exec(`INSERT INTO deliveries (`+deliveryColumns+`) VALUES`+values+` `+db.onConflict+` last_seq = ?`, append(args, last.Seq)...)
 	if err != nil {
 		return err
 	}
 	var rows [][]any
-	for events := range slices.Chunk(tx.events, eventsPerRow) {
+	for events := range slices.Chunk(all, eventsPerRow) {
 		packed, err := json.Marshal(events)
 		if err != nil {
 			return err
 		}
-		rows = append(rows, []any{tx.id, events[len(events)-1].Seq, string(packed)})
+		rows = append(rows, []any{first.Owner, events[len(events)-1].Seq, string(packed)})
 	}
-	return tx.db.insert(`outbox (owner_id, seq, events)`, rows)
+	return db.insert(`outbox (owner_id, seq, events)`, rows)
 }
-
-// Emitted receives a value after this process has committed events.
-func (s *Store) Emitted() <-chan struct{} { return s.emitted }
 
 // ClaimDeliveries leases some of a consumer's due work, longest waiting first, until the given time.
 // It also reports whether more is due.
@@ -89,17 +149,20 @@ func (s *Store) ClaimDeliveries(ctx context.Context, consumer string, until foru
 	return claimed, len(due) == limit, nil
 }
 
-const eventsPerRow, rowsAtOnce = 100, 50
+const eventsPerRow = 100
 
-// Events returns the next events of a delivery, in order: those of up to 50 commits.
-func (s *Store) Events(ctx context.Context, d Delivery) ([]forum.Event, error) {
-	rows, err := list(s.reader(ctx), func(rows *sql.Rows, events *[]forum.Event) error {
-		var packed sql.RawBytes
-		if err := rows.Scan(&packed); err != nil {
-			return err
-		}
-		return json.Unmarshal(packed, events)
-	}, `SELECT events FROM outbox WHERE owner_id = ? AND seq > ? ORDER BY seq`+limitTo(rowsAtOnce), d.Owner, d.Done)
+// Events returns the next events of a delivery, in order: those of whole rows. A light consumer holds no texts, so on SQLite,
+// where each owner costs a page for each commit, it gets more. Elsewhere each costs a transaction, and all must fit in a lease.
+func (s *Store) Events(ctx context.Context, d Delivery, light bool) ([]forum.Event, error) {
+	const next = `SELECT events FROM outbox WHERE owner_id = ? AND seq > ?`
+	most := int64(2000)
+	if light && s.dialect.oneWriter {
+		most *= 10
+	}
+	rows, err := list(s.reader(ctx), s.scanEvents, next+` AND seq <= ? ORDER BY seq`, d.Owner, d.Done, d.Done+most)
+	if len(rows) == 0 && err == nil { // events that nobody wanted leave gaps
+		rows, err = list(s.reader(ctx), s.scanEvents, next+` ORDER BY seq LIMIT 1`, d.Owner, d.Done)
+	}
 	events := slices.Concat(rows...)
 	for i := range events {
 		events[i].Owner = d.Owner
@@ -107,7 +170,30 @@ func (s *Store) Events(ctx context.Context, d Delivery) ([]forum.Event, error) {
 	return events, err
 }
 
-// FinishDelivery records that the events up to done were handled, and deletes those that every
+// newDecoded returns the cache of the rows that one consumer has read and the others are about to.
+func newDecoded() *otter.Cache[[sha256.Size]byte, []forum.Event] {
+	return otter.Must(&otter.Options[[sha256.Size]byte, []forum.Event]{
+		MaximumWeight: 30_000, Weigher: func(_ [sha256.Size]byte, events []forum.Event) uint32 { return uint32(len(events)) },
+	})
+}
+
+func (s *Store) scanEvents(rows *sql.Rows, events *[]forum.Event) error {
+	var packed sql.RawBytes
+	if err := rows.Scan(&packed); err != nil {
+		return err
+	}
+	key, known := sha256.Sum256(packed), false
+	if *events, known = s.decoded.GetIfPresent(key); known {
+		return nil
+	}
+	err := json.Unmarshal(packed, events)
+	if err == nil {
+		s.decoded.Set(key, *events)
+	}
+	return err
+}
+
+// FinishDelivery records that the events up to done were handled and how far d's pass has come, and deletes those that every
 // consumer has now passed. It does nothing when the lease has gone to another worker.
 func (s *Store) FinishDelivery(ctx context.Context, d Delivery, done int64) error {
 	return s.write(ctx, d.Owner, func(db *session) error {
@@ -119,18 +205,23 @@ func (s *Store) FinishDelivery(ctx context.Context, d Delivery, done int64) erro
 		if i < 0 {
 			return nil
 		}
-		if all[i].Last <= done {
+		if all[i].Last <= done && d.Pass == NoPass {
 			err = db.exec(`DELETE FROM deliveries WHERE owner_id = ? AND consumer = ?`, d.Owner, d.Consumer)
 		} else {
-			err = db.exec(`UPDATE deliveries SET done_seq = ?, due_at = ?, holder = 0, failures = 0, last_error = '' WHERE owner_id = ? AND consumer = ?`,
-				done, forum.Now(), d.Owner, d.Consumer)
+			err = db.exec(`UPDATE deliveries SET done_seq = ?, due_at = ?, holder = 0, failures = 0, last_error = '', sweep = ?, swept_to = ?
+				WHERE owner_id = ? AND consumer = ?`, done, forum.Now(), int64(d.Pass+d.NextPass*passKinds), d.SweptTo, d.Owner, d.Consumer)
 		}
 		if err != nil {
 			return err
 		}
 		passed := done
 		for _, other := range slices.Delete(all, i, i+1) {
-			passed = min(passed, other.Done)
+			// The last to pass an event deletes it, so that one must not stop short of those that it had no interest in.
+			if passed = min(passed, other.Done); other.Last < done {
+				if err := db.exec(`UPDATE deliveries SET last_seq = ? WHERE owner_id = ? AND consumer = ?`, done, d.Owner, other.Consumer); err != nil {
+					return err
+				}
+			}
 		}
 		return db.exec(`DELETE FROM outbox WHERE owner_id = ? AND seq > ? AND seq <= ?`, d.Owner, d.Done, passed)
 	})
@@ -155,4 +246,32 @@ func (s *Store) ResumeDelivery(ctx context.Context, d Delivery) error {
 // Deliveries returns the progress of the consumers that are behind on the post.
 func (snap *Snapshot) Deliveries() ([]Delivery, error) {
 	return list(snap.db, scanDelivery, selectDeliveries+` WHERE owner_id = ?`, snap.row.ID)
+}
+
+// DeliveriesOf returns a consumer's progress with those of the owners that it is behind on.
+func (s *Store) DeliveriesOf(ctx context.Context, consumer string, owners ...forum.ID) ([]Delivery, error) {
+	return listIn(s.reader(ctx), scanDelivery, owners, selectDeliveries+` WHERE consumer = ? AND owner_id IN`, consumer)
+}
+
+// ParkedDeliveries returns a consumer's that have been given up.
+func (s *Store) ParkedDeliveries(ctx context.Context, consumer string) ([]Delivery, error) {
+	return listAll(s.reader(ctx), scanDelivery, func(d Delivery) forum.ID { return d.Owner }, 0, selectParkedDeliveries, consumer)
+}
+
+// Backlog returns how many events are waiting for a consumer, as far as the 1,000 owners that have waited longest show.
+func (s *Store) Backlog(ctx context.Context, consumer string) (events int64, err error) {
+	waiting, err := list(s.reader(ctx), scanDelivery, selectDueDeliveries+limitTo(1000), consumer, math.MaxInt64)
+	for _, d := range waiting {
+		events += max(d.Last-d.Done, 1)
+	}
+	return events, err
+}
+
+// LastEvent returns the number of a post's or a user's latest event.
+func (s *Store) LastEvent(ctx context.Context, owner forum.ID) (int64, error) {
+	ofPost, err := s.LastEvents(ctx, []forum.ID{owner})
+	if seq, found := ofPost[owner]; err != nil || found {
+		return seq, err
+	}
+	return s.LastTurn(ctx, forum.Tally(owner))
 }

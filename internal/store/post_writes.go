@@ -75,9 +75,9 @@ func (tx *PostTx) flushPost() error {
 		}
 		return tx.db.insert(`post_bodies (post_id, body, body_html)`, [][]any{{p.ID, tx.body.Source, tx.body.HTML}})
 	}
-	err := tx.db.exec(`UPDATE posts SET status = ?, mark = ?, pins = ?, comment_count = ?, like_count = ?, version = ?, retracted_version = ?,
+	err := tx.db.exec(`UPDATE posts SET status = ?, mark = ?, pins = ?, watched = ?, comment_count = ?, like_count = ?, version = ?, retracted_version = ?,
 		last_floor = ?, last_comment_at = ?, last_event = ?, repairs = ?, published_at = ?, active_at = ? WHERE id = ?`,
-		p.Status, p.Mark, idsColumn(p.Pins).String(), p.CommentCount, p.LikeCount, p.Version, p.retractedVersion,
+		p.Status, p.Mark, idsColumn(p.Pins).String(), p.watched, p.CommentCount, p.LikeCount, p.Version, p.retractedVersion,
 		p.lastFloor, p.lastCommentAt, p.lastEvent, p.repairs, p.PublishedAt, p.ActiveAt, p.ID)
 	if err != nil || tx.body == nil {
 		return err

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"strings"
 
 	"github.com/storey/storey/internal/forum"
 )
@@ -116,10 +117,20 @@ func unseen[K comparable, V any](known map[K]V, keys []K) []K {
 // Now is the transaction's one reading of the clock.
 func (tx *PostTx) Now() forum.Time { return tx.now }
 
+// Events returns those of the batch so far.
+func (tx *PostTx) Events() []forum.Event { return tx.events }
+
 // emit records a change as the post's next event.
 func (tx *PostTx) emit(event forum.Event) {
 	tx.post.lastEvent++
-	event.Owner, event.Seq, event.At = tx.id, tx.post.lastEvent, tx.now
+	event.Owner, event.Seq, event.At, event.Watched = tx.id, tx.post.lastEvent, tx.now, tx.post.watched
+	if event.Creates() || event.Edits() {
+		text := tx.body
+		if event.Subject != tx.id {
+			text = tx.comments[event.Subject].text
+		}
+		event.Pictured = strings.Contains(text.HTML, forum.ImagePath)
+	}
 	tx.events = append(tx.events, event)
 	tx.changes++
 }
@@ -133,21 +144,22 @@ func (tx *PostTx) flush() error {
 	if tx.retracts {
 		tx.post.retractedVersion = tx.post.Version
 	}
-	for _, write := range []func() error{tx.flushPost, tx.flushComments, tx.flushLog, tx.flushChanges, tx.flushReceipts, tx.flushEvents} {
+	for _, write := range []func() error{tx.flushPost, tx.flushComments, tx.flushLog, tx.flushChanges, tx.flushReceipts} {
 		if err := write(); err != nil {
 			return err
 		}
 	}
-	return nil
+	return tx.store.flushEvents(tx.db, tx.events)
+}
+
+// AskRebuild has a consumer go over the whole post, and returns the number of the event that asks.
+func (tx *PostTx) AskRebuild(consumer string) int64 {
+	tx.emit(forum.Event{Kind: forum.Rebuild, Subject: tx.id, Reason: consumer})
+	return tx.post.lastEvent
 }
 
 func (s *Store) announce(tx *PostTx) {
-	if tx.changes == 0 {
-		return
-	}
-	s.changed(Change{Post: tx.id, Retracts: tx.retracts})
-	select {
-	case s.emitted <- struct{}{}:
-	default:
+	if tx.changes > 0 {
+		s.changed(Change{Post: tx.id, Retracts: tx.retracts})
 	}
 }

@@ -56,6 +56,18 @@ func (s *Store) HasReceipt(ctx context.Context, owner forum.ID, key forum.Digest
 	return found, err
 }
 
+// ReserveID gives all of a user's requests with one key the same new id, so that a retry finishes what a crash left.
+// It returns the record that stands.
+func (s *Store) ReserveID(ctx context.Context, user forum.ID, r forum.Receipt) (standing forum.Receipt, err error) {
+	if r.Result, err = s.NewID(); err != nil || r.Key.IsZero() {
+		return r, err
+	}
+	if standing, err = s.ReserveReceipt(ctx, user, r); err == nil && standing.Payload != r.Payload {
+		err = forum.ErrKeyReused
+	}
+	return standing, err
+}
+
 // ReserveReceipt stores r under a user unless its key is taken, and returns the record that stands.
 func (s *Store) ReserveReceipt(ctx context.Context, user forum.ID, r forum.Receipt) (standing forum.Receipt, err error) {
 	err = s.write(ctx, user, func(db *session) error {

@@ -17,7 +17,8 @@ type session struct {
 	*dialect
 	ctx   context.Context
 	trace func(string, []any)
-	lone  bool // outside a transaction, where a statement can be retried by itself
+	woken []*Subscriber // those whom the transaction gave events
+	lone  bool          // outside a transaction, where a statement can be retried by itself
 	conn  interface {
 		ExecContext(context.Context, string, ...any) (sql.Result, error)
 		QueryContext(context.Context, string, ...any) (*sql.Rows, error)
@@ -64,6 +65,10 @@ func (s *session) bind(query string, args []any) {
 		switch value := arg.(type) {
 		case forum.ID:
 			args[i] = int64(value)
+		case forum.Tally:
+			args[i] = int64(value)
+		case forum.Tie:
+			args[i] = int64(value)
 		case forum.Time:
 			args[i] = int64(value)
 		case forum.Status:
@@ -99,7 +104,13 @@ func (s *session) exec(query string, args ...any) error {
 }
 
 // insert adds rows to table, which is given with its columns.
-func (s *session) insert(table string, rows [][]any) error {
+func (s *session) insert(table string, rows [][]any) error { return s.upsert(table, rows, "") }
+
+// upsert is insert with assignments for the rows that are there.
+func (s *session) upsert(table string, rows [][]any, assignments string) error {
+	if assignments != "" {
+		assignments = " " + s.onConflict + " " + assignments
+	}
 	const maxBytes = 1 << 20 // far below a server's packet limit
 	for len(rows) > 0 {
 		args, count, size := rows[0], 1, textBytes(rows[0])
@@ -107,7 +118,7 @@ func (s *session) insert(table string, rows [][]any) error {
 			args, size = append(args, rows[count]...), size+textBytes(rows[count])
 		}
 		tuple := "(" + marks(len(rows[0])) + ")"
-		if err := s.exec("INSERT INTO "+table+" VALUES "+tuple+strings.Repeat(", "+tuple, count-1), args...); err != nil {
+		if err := s.exec("INSERT INTO "+table+" VALUES "+tuple+strings.Repeat(", "+tuple, count-1)+assignments, args...); err != nil {
 			return err
 		}
 		rows = rows[count:]

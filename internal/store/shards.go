@@ -14,21 +14,32 @@ func KeyspaceID(owner forum.ID) []byte {
 	return binary.LittleEndian.AppendUint64(nil, xxhash.Sum64String(strconv.FormatInt(int64(owner), 10)))
 }
 
-// These are the only queries that name no owner, so on Vitess they go to every shard. No reader or writer waits for one.
+// These are the only queries that name no owner, so on Vitess they go to every shard.
 const (
 	// The outbox has no global cursor, so workers ask every shard for due work. vtgate knows the
 	// current shards, which is how workers follow a split.
 	selectDueDeliveries = selectDeliveries + ` WHERE consumer = ? AND parked = 0 AND due_at <= ? ORDER BY due_at`
-	// A check visits every post.
-	selectPostIDs = `SELECT id FROM posts WHERE id > ? ORDER BY id`
+	// A check visits every parked delivery, user, task and post.
+	selectParkedDeliveries = selectDeliveries + ` WHERE consumer = ? AND parked = 1 AND owner_id > ? ORDER BY owner_id`
+	selectUserIDs          = `SELECT id FROM users WHERE id > ? ORDER BY id`
+	selectTaskIDs          = `SELECT DISTINCT task_id FROM task_results WHERE task_id > ? ORDER BY task_id`
+	selectPostIDs          = `SELECT id FROM posts WHERE id > ? ORDER BY id`
 	// Old idempotency records are swept every ten minutes, whoever owns them.
 	selectOldReceipts = `SELECT owner_id, key_digest FROM receipts WHERE created_at < ?`
-	// So are old addresses and sign-ins.
-	selectOldSenders = `SELECT user_id FROM senders WHERE seen_at < ?`
-	selectOldSignIns = `SELECT user_id FROM sign_ins WHERE expires_at < ?`
+	// So are old weeks, messages, uploads, addresses and sign-ins.
+	selectOldWeeks    = `SELECT id FROM owners WHERE id > ? AND id < ? LIMIT 1`
+	selectOldMessages = `SELECT webhook_id, owner_id, seq FROM webhook_messages WHERE created_at < ?`
+	selectDueImages   = selectImages + ` WHERE due_at <= ?`
+	selectOldSenders  = `SELECT user_id FROM senders WHERE seen_at < ?`
+	selectOldSignIns  = `SELECT user_id FROM sign_ins WHERE expires_at < ?`
+	// A search is the only one that a reader waits for, so it is cached and limited.
+	selectMatches = `SELECT ` + indexedColumns + ` FROM search_entries WHERE MATCH (tokens) AGAINST (? IN BOOLEAN MODE)`
 	// A moderator looks through the users.
 	selectAnyUsers = selectUsers + ` WHERE id < ?`
 )
 
 // Scatters lists how those queries start, for the test that no other does.
-var Scatters = []string{selectDueDeliveries, selectPostIDs, selectOldReceipts, selectOldSenders, selectOldSignIns, selectAnyUsers}
+var Scatters = []string{
+	selectDueDeliveries, selectParkedDeliveries, selectUserIDs, selectTaskIDs, selectPostIDs, selectOldReceipts, selectOldWeeks, selectOldMessages,
+	selectDueImages, selectOldSenders, selectOldSignIns, selectMatches, selectAnyUsers,
+}

@@ -23,6 +23,10 @@ var sqliteDialect = dialect{
 	insertIgnore: "INSERT OR IGNORE",
 	onConflict:   "ON CONFLICT DO UPDATE SET",
 	byKey:        "NOT INDEXED",
+	greatest:     "MAX",
+	inserted:     func(column string) string { return "excluded." + column },
+	tuples:       func(list string) string { return "(SELECT * FROM (VALUES " + list + "))" }, // bare VALUES use no index
+	search:       &sqliteFullText,
 	using:        func(index string) string { return "INDEXED BY " + index },
 	past: func(first, second, operator string, a, b any) (string, []any) {
 		return "(" + first + ", " + second + ") " + operator + " (?, ?)", []any{a, b}

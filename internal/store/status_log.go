@@ -53,11 +53,18 @@ func (tx *PostTx) flushLog() error {
 	return tx.db.insert(`status_log (post_id, `+logColumns+`)`, rows)
 }
 
+func scanMove(rows *sql.Rows, e *forum.LogEntry) error {
+	return rows.Scan(&e.Subject, &e.Seq, &e.From, &e.To, &e.Operator.ID, &e.Reason, &e.CreatedAt)
+}
+
+// LastMoves returns the latest moves of the post or of one of its comments, newest first.
+func (snap *Snapshot) LastMoves(subject forum.ID, limit int) ([]forum.LogEntry, error) {
+	return list(snap.db, scanMove, `SELECT `+logColumns+` FROM status_log WHERE post_id = ? AND subject_id = ? ORDER BY seq DESC`+limitTo(limit), snap.row.ID, subject)
+}
+
 // History returns the moves of the post or of one of its comments that follow a cursor, oldest first.
 func (snap *Snapshot) History(subject forum.ID, after forum.Cursor, limit int) ([]forum.LogEntry, error) {
-	return list(snap.db, func(rows *sql.Rows, e *forum.LogEntry) error {
-		return rows.Scan(&e.Subject, &e.Seq, &e.From, &e.To, &e.Operator.ID, &e.Reason, &e.CreatedAt)
-	}, `SELECT `+logColumns+` FROM status_log WHERE post_id = ? AND subject_id = ? AND seq > ? ORDER BY seq`+limitTo(limit),
+	return list(snap.db, scanMove, `SELECT `+logColumns+` FROM status_log WHERE post_id = ? AND subject_id = ? AND seq > ? ORDER BY seq`+limitTo(limit),
 		snap.row.ID, subject, after.Rank)
 }
 

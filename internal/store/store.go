@@ -4,10 +4,17 @@ package store
 
 import (
 	"context"
+	"crypto/sha256"
 	"database/sql"
 	"errors"
 	"fmt"
 	"log/slog"
+	"sync"
+	"sync/atomic"
+
+	"github.com/maypok86/otter/v2"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/storey/storey/internal/forum"
 )
@@ -30,8 +37,6 @@ type Options struct {
 	Log       *slog.Logger
 	// Serving gives this process longer turns at the database than a command beside it gets.
 	Serving bool
-	// Consumers are the outbox consumers that every event waits for.
-	Consumers []string
 	// Changed is told of each change that this process makes, before its writer is answered.
 	Changed func(Change)
 	// Trace, when set, sees every statement.
@@ -47,20 +52,28 @@ type Change struct {
 
 // Store is an open database.
 type Store struct {
-	options  Options
-	dialect  *dialect
-	name     string
-	readers  *sql.DB
-	writers  *sql.DB
-	replicas []*replica
-	commits  committer
-	minter   forum.Minter
-	emitted  chan struct{}
+	options    Options
+	dialect    *dialect
+	name       string
+	readers    *sql.DB
+	writers    *sql.DB
+	replicas   []*replica
+	commits    committer
+	minter     forum.Minter
+	paced      *semaphore.Weighted
+	background chan struct{} // a place for each connection that paced jobs may use
+	decoded    *otter.Cache[[sha256.Size]byte, []forum.Event]
+
+	consumers  []*Subscriber
+	refreshing sync.Mutex
+	shared     atomic.Pointer[shared]
+	calendar   atomic.Pointer[zonedCalendar]
 }
 
 // Open opens the database and brings its schema up to date.
 func Open(ctx context.Context, options Options) (*Store, error) {
-	s := &Store{options: options, emitted: make(chan struct{}, 1)}
+	s := &Store{options: options, paced: semaphore.NewWeighted(maxPaced), decoded: newDecoded()}
+	s.background = make(chan struct{}, max(options.Connections/4, 1))
 	s.commits.lanes = map[forum.ID][]*job{}
 	open, name := s.openMySQL, "the MySQL database"
 	if options.URL == "" {
@@ -68,6 +81,9 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	}
 	if err := open(ctx); err != nil {
 		return nil, fmt.Errorf("open %s: %w", name, err)
+	}
+	if err := s.RefreshSettings(ctx); err != nil {
+		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }

@@ -3,15 +3,16 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"slices"
 
 	"github.com/storey/storey/internal/forum"
 )
 
-const selectUsers = `SELECT id, name, url, guest FROM users`
+const selectUsers = `SELECT id, name, url, guest, avatar_id FROM users`
 
 func scanUser(rows *sql.Rows, u *forum.User) error {
-	return rows.Scan((*int64)(&u.ID), &u.Name, &u.URL, &u.Guest)
+	return rows.Scan((*int64)(&u.ID), &u.Name, &u.URL, &u.Guest, (*int64)(&u.Avatar))
 }
 
 // FindUsers returns the users that came before one, newest first: all, or those with the given name.
@@ -25,7 +26,7 @@ func (s *Store) FindUsers(ctx context.Context, name string, before forum.ID, lim
 
 func saveUser(db *session, u forum.User) error {
 	key := forum.NameKey(u.Name)
-	return db.exec(`INSERT INTO users (id, name, url, guest, name_key, created_at) VALUES (?, ?, ?, ?, ?, ?) `+db.onConflict+` name = ?, name_key = ?`,
+	return db.exec(`INSERT INTO users (id, name, url, guest, avatar_id, name_key, created_at) VALUES (?, ?, ?, ?, 0, ?, ?) `+db.onConflict+` name = ?, name_key = ?`,
 		u.ID, u.Name, u.URL, u.Guest, key, forum.Now(), u.Name, key)
 }
 
@@ -39,7 +40,46 @@ func (s *Store) Users(ctx context.Context, ids []forum.ID) (map[forum.ID]forum.U
 	return users, err
 }
 
-// SaveUsers creates each user, or renames them. It writes nothing for those that are unchanged.
+// UserIDs walks every user in order of id.
+func (s *Store) UserIDs(ctx context.Context, after forum.ID, limit int) ([]forum.ID, error) {
+	return list(s.reader(ctx), scanID, selectUserIDs+limitTo(limit), after)
+}
+
+// User returns one, or forum.ErrNoUser.
+func (s *Store) User(ctx context.Context, id forum.ID) (forum.User, error) {
+	user, found, err := one(s.reader(ctx), scanUser, selectUsers+` WHERE id = ?`, id)
+	if err == nil && !found {
+		err = forum.ErrNoUser
+	}
+	return user, err
+}
+
+// SaveMember creates or renames a user who acts here, and can be mentioned by that name. It returns them as they are stored.
+func (s *Store) SaveMember(ctx context.Context, u forum.User) (forum.User, error) {
+	old, err := s.User(ctx, u.ID)
+	if u.Avatar = old.Avatar; err == nil && old.Name == u.Name {
+		return old, nil
+	} else if err != nil && !errors.Is(err, forum.ErrNoUser) {
+		return u, err
+	}
+	if err := s.addAlias(ctx, forum.NameKey(u.Name), u.ID); err != nil {
+		return u, err
+	}
+	return u, s.writeOwner(ctx, u.ID, func(tx *OwnerTx) error { return tx.saveMember(u) })
+}
+
+func (tx *OwnerTx) saveMember(u forum.User) error {
+	_, known, err := one(tx.db, scanID, `SELECT id FROM users WHERE id = ?`, u.ID)
+	if err == nil && !known {
+		err = tx.emit(forum.Event{Kind: forum.Registered, Subject: u.ID})
+	}
+	if err != nil {
+		return err
+	}
+	return saveUser(tx.db, u)
+}
+
+// SaveUsers creates each of some authors from elsewhere, or renames them. It writes nothing for those that are unchanged.
 func (s *Store) SaveUsers(ctx context.Context, users ...forum.User) error {
 	ids := make([]forum.ID, len(users))
 	for i, u := range users {

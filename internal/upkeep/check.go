@@ -10,13 +10,18 @@ import (
 	"time"
 
 	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/outbox"
 	"github.com/storey/storey/internal/store"
 )
 
 const maxExamples = 100
 
 // Checker recounts a site.
-type Checker struct{ Store *store.Store }
+type Checker struct {
+	Store  *store.Store
+	Outbox *outbox.Worker
+	Audits []outbox.Audit
+}
 
 // Options say how to run a check.
 type Options struct {
@@ -29,28 +34,64 @@ type Options struct {
 	Parked  func(store.Delivery)
 }
 
-// Check compares every counter, feed entry and queued case with the rows that it is derived from. Each post is
-// read in one snapshot, so writes may go on.
+func (o Options) rest(ctx context.Context, began time.Time) {
+	if o.Gentle {
+		pause(ctx, 4*time.Since(began))
+	}
+}
+
+// Check compares every counter and read model with the rows that it is derived from. Each owner is
+// read in snapshots, so writes may go on.
 func (c *Checker) Check(ctx context.Context, options Options) (forum.CheckRun, error) {
 	run := forum.CheckRun{StartedAt: forum.Now(), Examples: []forum.Drift{}}
-	for after := forum.ID(0); ; {
-		ids, err := c.Store.PostIDs(ctx, after, 500)
-		if err != nil || len(ids) == 0 {
-			run.FinishedAt = forum.Now()
-			return run, err
+	note := func(drift forum.Drift) {
+		if run.Drifted++; run.Drifted <= maxExamples {
+			run.Examples = append(run.Examples, drift)
 		}
-		for _, after = range ids {
-			began := time.Now()
-			found, err := c.settle(ctx, after, options.Repair)
-			if err != nil {
-				return run, fmt.Errorf("post %s: %w", after, err)
-			}
-			found.addTo(&run, options)
-			if options.Gentle {
-				pause(ctx, 4*time.Since(began))
-			}
+		if options.Drifted != nil {
+			options.Drifted(drift)
 		}
 	}
+	err := c.findParked(ctx, &run, options)
+	if err == nil {
+		err = walk(ctx, c.Store.PostIDs, func(posts []forum.ID) error {
+			defer options.rest(ctx, time.Now())
+			for _, post := range posts {
+				found, err := c.settle(ctx, post, options.Repair)
+				if err != nil {
+					return fmt.Errorf("post %s: %w", post, err)
+				}
+				run.Posts, run.Comments = run.Posts+1, run.Comments+found.recount.Comments
+				for _, drift := range slices.Concat(found.recount.Drift, found.feeds, found.dayDrifts(), found.queue, found.models) {
+					note(drift)
+				}
+			}
+			return nil
+		})
+	}
+	for i := 0; i < len(c.Audits) && err == nil; i++ {
+		err = c.audit(ctx, c.Audits[i], options, note)
+	}
+	run.FinishedAt = forum.Now()
+	return run, err
+}
+
+func (c *Checker) findParked(ctx context.Context, run *forum.CheckRun, options Options) error {
+	for _, consumer := range c.Outbox.Consumers {
+		parked, err := c.Store.ParkedDeliveries(ctx, consumer.Name)
+		for i := 0; i < len(parked) && err == nil; i++ {
+			if run.Parked++; options.Parked != nil {
+				options.Parked(parked[i])
+			}
+			if options.Repair {
+				err = c.Store.ResumeDelivery(ctx, parked[i])
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func pause(ctx context.Context, d time.Duration) {
@@ -67,7 +108,8 @@ type findings struct {
 	feeds   []forum.Drift
 	days    map[forum.Day]int64 // what is stored for those that are wrong
 	queue   []forum.Drift
-	parked  []store.Delivery
+	models  []forum.Drift
+	astray  []string // the consumers that keep those models
 }
 
 func (f *findings) dayDrifts() (drifts []forum.Drift) {
@@ -77,29 +119,17 @@ func (f *findings) dayDrifts() (drifts []forum.Drift) {
 	return drifts
 }
 
-func (f *findings) addTo(run *forum.CheckRun, options Options) {
-	run.Posts++
-	run.Comments += f.recount.Comments
-	for _, drift := range slices.Concat(f.recount.Drift, f.feeds, f.dayDrifts(), f.queue) {
-		if run.Drifted++; run.Drifted <= maxExamples {
-			run.Examples = append(run.Examples, drift)
-		}
-		if options.Drifted != nil {
-			options.Drifted(drift)
-		}
-	}
-	for _, delivery := range f.parked {
-		if run.Parked++; options.Parked != nil {
-			options.Parked(delivery)
-		}
-	}
-}
-
 func (c *Checker) settle(ctx context.Context, post forum.ID, repair bool) (findings, error) {
 	for {
 		found, err := c.inspect(ctx, post)
 		if err == nil && repair {
 			err = c.repair(ctx, post, found)
+		}
+		if err == nil && repair && len(found.recount.Drift) > 0 { // the read models may have copied the wrong counts
+			var copies findings
+			if copies, err = c.inspect(ctx, post); err == nil {
+				err = c.repair(ctx, post, copies)
+			}
 		}
 		if !errors.Is(err, store.ErrRepairedMeanwhile) {
 			return found, err
@@ -126,25 +156,28 @@ func (c *Checker) inspect(ctx context.Context, id forum.ID) (found findings, err
 		return found, err
 	}
 	found.post = id
+	// What follows from a wrong count is not reported a second time.
+	counted := len(found.recount.Drift) == 0
 	lags := map[string]bool{}
 	for _, d := range behind {
-		if lags[d.Consumer] = !d.Parked; d.Parked {
-			found.parked = append(found.parked, d)
-		}
+		lags[d.Consumer] = !d.Parked
 	}
 	if !lags[forum.FeedConsumer] {
-		if found.feeds, err = c.inspectFeeds(ctx, &post); err == nil {
+		if found.feeds, err = c.inspectFeeds(ctx, &post, counted); err == nil {
 			found.days, err = c.Store.WrongDays(ctx, id, found.recount.Days)
 		}
 	}
 	if !lags[forum.ReviewConsumer] && err == nil {
 		found.queue, err = c.inspectQueue(ctx, &post, cases)
 	}
+	if err == nil && counted {
+		found.models, found.astray, err = c.inspectModels(ctx, id)
+	}
 	return found, err
 }
 
 // inspectFeeds compares the feeds with a post whose events had all been delivered.
-func (c *Checker) inspectFeeds(ctx context.Context, post *forum.Post) ([]forum.Drift, error) {
+func (c *Checker) inspectFeeds(ctx context.Context, post *forum.Post, counted bool) ([]forum.Drift, error) {
 	wanted := post.FeedEntries()
 	feeds := make([]forum.ID, len(wanted))
 	for i, entry := range wanted {
@@ -154,9 +187,18 @@ func (c *Checker) inspectFeeds(ctx context.Context, post *forum.Post) ([]forum.D
 	if err != nil {
 		return nil, err
 	}
+	now, err := c.Store.Posts(ctx, []forum.ID{post.ID})
+	if err != nil {
+		return nil, err
+	}
+	hottest := forum.Hot(wanted[0].PostedAt, post.LikeCount, post.CommentCount, now[post.ID].ViewCount)
 	var right int64
 	for _, entry := range stored {
 		overtaken := entry.Version > post.Version // by a write since the snapshot
+		// Views are approximate, so any heat that some number of them would give is right.
+		if unviewed := forum.Hot(entry.PostedAt, post.LikeCount, post.CommentCount, 0); !counted || entry.Hot >= unviewed-1 && entry.Hot <= hottest+1 {
+			entry.Hot = wanted[0].Hot
+		}
 		if entry.Version = post.Version; overtaken || slices.Contains(wanted, entry) {
 			right++
 		}
@@ -174,8 +216,8 @@ func (c *Checker) repair(ctx context.Context, post forum.ID, found findings) err
 	if err := c.Store.SetDays(ctx, post, slices.Collect(maps.Keys(found.days)), found.recount.Days); err != nil {
 		return err
 	}
-	for _, delivery := range found.parked {
-		if err := c.Store.ResumeDelivery(ctx, delivery); err != nil {
+	for _, consumer := range found.astray {
+		if err := c.resweep(ctx, consumer, post); err != nil {
 			return err
 		}
 	}

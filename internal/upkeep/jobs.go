@@ -25,6 +25,11 @@ type Job struct {
 	Run   func(context.Context) error
 }
 
+// Hasten makes the job due, unless it is running.
+func (j Job) Hasten(ctx context.Context, db *store.Store) error {
+	return db.HastenJob(ctx, j.Name, jobLease)
+}
+
 // Keep runs the job whenever it is due, until ctx ends.
 func (j Job) Keep(ctx context.Context, db *store.Store, log *slog.Logger) {
 	for {
@@ -62,11 +67,12 @@ func (j Job) runIfDue(ctx context.Context, db *store.Store) error {
 	return err
 }
 
-// ExpiryJob forgets the idempotency records, addresses and sign-ins that are past their time.
+// ExpiryJob forgets the idempotency records, addresses, sign-ins, weeks and webhook messages that are past their time.
 func ExpiryJob(db *store.Store) Job {
 	return Job{Name: "expiry", Every: 10 * time.Minute, Run: func(ctx context.Context) error {
 		return errors.Join(expire(ctx, db.ExpireReceipts, forum.ReceiptLifetime), expire(ctx, db.ExpireSenders, forum.SenderLifetime),
-			expire(ctx, db.ExpireSignIns, 0))
+			expire(ctx, db.ExpireSignIns, 0), expire(ctx, db.ExpireLiked, forum.LikedLifetime+24*time.Hour), expire(ctx, db.ExpireMessages, forum.MessageLifetime),
+			expire(ctx, func(ctx context.Context, _ forum.Time) (int, error) { return db.ExpireWeeks(ctx) }, 0))
 	}}
 }
 

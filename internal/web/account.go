@@ -13,6 +13,10 @@ type accountPage struct {
 	Next        string
 	SignIns     []forum.SignIn
 	HasPassword bool
+	Mail        forum.MailSettings
+	MailOn      bool
+	Kinds       []forum.NoticeKind
+	HasResults  bool
 }
 
 func (v *visit) account() error {
@@ -22,18 +26,23 @@ func (v *visit) account() error {
 	}
 	posts, err := v.Discussion.OwnPosts(v.ctx, v.actor, d.Shelf, v.paging())
 	d.Posts, d.Next = posts.Items, v.nextPage(posts.NextCursor)
-	var noSignIns, noPassword error
+	var noSignIns, noPassword, noMail error
+	d.Mail, noMail = v.Mail.Settings(v.ctx, v.actor)
+	results, noResults := v.Ranking.OwnResults(v.ctx, v.actor, discussion.Paging{Limit: 1})
+	d.MailOn, d.Kinds, d.HasResults = v.Mail.On(), forum.NoticeKinds, len(results.Items) > 0
 	d.SignIns, noSignIns = v.Accounts.SignIns(v.ctx, v.actor)
 	d.HasPassword, noPassword = v.Accounts.HasPassword(v.ctx, v.actor)
-	return v.show(&page{Template: "account", Title: v.actor.Name, Data: d}, errors.Join(err, noSignIns, noPassword))
+	return v.show(&page{Template: "account", Title: v.actor.Name, Data: d}, errors.Join(err, noSignIns, noPassword, noMail, noResults))
 }
 
 // nextPage is this private page at another cursor, or nothing without one.
 func (v *visit) nextPage(cursor string) string {
-	if cursor == "" {
-		return ""
-	}
-	return link(v.r.URL.RequestURI(), "cursor", cursor, "done", "")
+	return further(link(v.r.URL.RequestURI(), "done", ""), cursor)
+}
+
+func (v *visit) rename() error {
+	_, err := v.Accounts.Rename(v.ctx, v.actor, v.form.Get("name"))
+	return v.saved("/account", "saved", err)
 }
 
 func (v *visit) changePassword() error {

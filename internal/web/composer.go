@@ -17,6 +17,7 @@ type composer struct {
 	Action, Submit string
 	Key, Parent    string
 	Body, Preview  string
+	Uploads        bool
 	User           forum.ID // zero for one who is about to be a guest
 
 	IsPost, New  bool
@@ -26,7 +27,7 @@ type composer struct {
 
 // composer has no key on a page that many share. The script adds one there.
 func (v *visit) composer(action, submit string) *composer {
-	c := &composer{Action: action, Submit: submit, User: v.actor.ID}
+	c := &composer{Action: action, Submit: submit, User: v.actor.ID, Uploads: v.actor.CheckMember("") == nil}
 	if v.actor.SignedIn() {
 		c.Key = rand.Text()
 	}

@@ -16,10 +16,11 @@ const attemptCookie = "storey_oidc"
 type entryForm struct {
 	Kind, Name, Next, Token string
 	Provider                string
+	Mails                   bool
 }
 
 func (v *visit) entryPage(kind string) *page {
-	form := entryForm{Kind: kind, Name: v.form.Get("name"), Next: v.next(""), Token: v.form.Get("token"), Provider: v.Accounts.ProviderName()}
+	form := entryForm{Kind: kind, Name: v.form.Get("name"), Next: v.next(""), Token: v.form.Get("token"), Provider: v.Accounts.ProviderName(), Mails: v.Mail.On()}
 	return &page{Template: "entry", Title: v.label("entry", kind), Data: form, Self: link("/"+kind, "next", form.Next, "token", form.Token)}
 }
 

@@ -45,12 +45,16 @@ type problem struct {
 	Challenge *screen.Challenge `json:"challenge,omitempty"`
 }
 
+func (v *visit) setRetryAfter(refusal *forum.Error) {
+	if refusal.Kind == forum.TooOften || refusal.Kind == forum.Unavailable {
+		v.w.Header().Set("Retry-After", strconv.Itoa(max(1, int(refusal.RetryAfter.Seconds()))))
+	}
+}
+
 func (v *visit) fail(err error) {
 	refusal := v.refusal(err)
 	status, message := refusal.Kind.Status(), v.explain(refusal)
-	if status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable {
-		v.w.Header().Set("Retry-After", strconv.Itoa(max(1, int(refusal.RetryAfter.Seconds()))))
-	}
+	v.setRetryAfter(refusal)
 	switch {
 	case v.scripted():
 		answer := problem{Code: refusal.Code, Message: message}

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/storey/storey/internal/cache"
@@ -10,22 +11,24 @@ import (
 
 const boardsShown = 100
 
-type frontPage struct {
-	Boards []discussion.Board
-	Titles map[string]string // of the boards, by slug
-	Board  discussion.Board  // zero on the whole site's page
+// postList is what the list of posts needs on any page.
+type postList struct {
 	Posts  []discussion.Summary
-	Path   string
-	Sort   string // empty for newest
-	Next   string
+	Titles map[string]string // of the boards, by slug
+	Board  discussion.Board  // zero unless all are of this one
+	Sort   string            // empty for newest
+}
+
+type frontPage struct {
+	postList
+	Boards     []discussion.Board
+	Path, Next string
 }
 
 // front lists the posts of the site or of one board.
 func (v *visit) front() error {
-	data, sort, paging := frontPage{Path: "/", Titles: map[string]string{}}, forum.NewestPosts, v.paging()
-	if v.form.Get("sort") == string(forum.ActivePosts) {
-		sort, data.Sort = forum.ActivePosts, string(forum.ActivePosts)
-	}
+	data, paging := frontPage{Path: "/", postList: postList{Titles: map[string]string{}, Sort: v.choice("sort", "active", "hot")}}, v.paging()
+	sort := cmp.Or(forum.PostSort(data.Sort), forum.NewestPosts)
 	name := v.r.PathValue("board")
 	feed, err := discussion.FeedOf(name)
 	if err != nil {
@@ -48,9 +51,7 @@ func (v *visit) front() error {
 			data.Titles[board.Slug] = board.Title
 		}
 		posts, err := v.Discussion.Posts(ctx, name, sort, paging)
-		if data.Boards, data.Posts = boards.Items, posts.Items; posts.NextCursor != "" {
-			data.Next = link(data.Path, "sort", data.Sort, "cursor", posts.NextCursor)
-		}
+		data.Boards, data.Posts, data.Next = boards.Items, posts.Items, further(link(data.Path, "sort", data.Sort), posts.NextCursor)
 		p.Self = link(data.Path, "sort", data.Sort, "cursor", paging.Cursor)
 		p.Canonical = p.Self
 		return p, err

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"html/template"
 	"net/url"
+	"slices"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -31,6 +32,7 @@ type page struct {
 	Site, Language string
 	Notice         string
 	SignUp         bool
+	Unread         int64
 }
 
 func postPath(post forum.ID) string { return "/p/" + post.String() }
@@ -54,7 +56,7 @@ func anchored(path string, comment forum.ID) string {
 
 func (s *site) functions(l *language) template.FuncMap {
 	return template.FuncMap{
-		"t": l.t, "count": l.count, "label": l.label, "link": link, "post": postPath, "board": boardPath, "subject": subjectPath,
+		"t": l.t, "count": l.count, "label": l.label, "link": link, "post": postPath, "board": boardPath, "user": userPath, "among": slices.Contains[[]forum.NoticeKind], "subject": subjectPath,
 		"permalink": func(post, comment forum.ID) string { return anchored(subjectPath(post, comment), comment) },
 		"list":      func(words ...string) []string { return words },
 		"shorten":   forum.Shorten,
@@ -85,6 +87,7 @@ func (v *visit) encode(p *page) (*cache.Page, error) {
 	}
 	if v.actor.SignedIn() {
 		p.Notice = v.texts["done."+v.form.Get("done")]
+		p.Unread, _ = v.Activity.UnreadCount(v.ctx, v.actor) // a page is better without it than not at all
 	}
 	var html bytes.Buffer
 	if err := v.templates.ExecuteTemplate(&html, p.Template, p); err != nil {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/storey/storey/internal/activity"
 	"github.com/storey/storey/internal/cache"
 	"github.com/storey/storey/internal/discussion"
 	"github.com/storey/storey/internal/forum"
@@ -25,6 +26,7 @@ type threadPage struct {
 	Path     string
 	Rows     []*row
 	Liked    bool
+	Interest activity.Interest
 	Sort     string // empty for newest
 	Next     string
 	Later    bool // it is not the first page
@@ -58,16 +60,18 @@ func (v *visit) threadOf(ctx context.Context, template string) (*page, *threadPa
 }
 
 func (v *visit) post() error {
-	chosen, paging := v.form.Get("sort"), v.paging()
-	if chosen != string(forum.Oldest) && chosen != string(forum.Top) {
-		chosen = ""
-	}
+	chosen, paging := v.choice("sort", string(forum.Oldest), string(forum.Top)), v.paging()
 	err := v.share(cache.Key{Scope: v.postID, View: "post", Sort: chosen, Cursor: paging.Cursor}, func(ctx context.Context) (*page, error) {
 		p, d, err := v.threadOf(ctx, "post")
 		if err != nil {
 			return nil, err
 		}
 		d.Sort, p.Self, p.Canonical = chosen, link(d.Path, "sort", chosen, "cursor", paging.Cursor), d.Path
+		if v.actor.SignedIn() {
+			if d.Interest, err = v.Activity.Interest(ctx, v.actor, v.postID); err != nil {
+				return nil, err
+			}
+		}
 		if err := v.addComments(ctx, d, paging); forum.KindOf(err) == forum.NotFound {
 			return nil, err // the post has just gone
 		} else if err != nil {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/storey/storey/internal/discussion"
 	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/media"
 )
 
 const (
@@ -24,6 +26,8 @@ const (
 	formTimeout  = 30 * time.Second
 	pageSize     = 20
 )
+
+var largerForms = map[string]int64{"/console/words": maxListBytes, "/images": media.MaxRequestBytes, "/account/avatar": media.MaxRequestBytes}
 
 // visit is one request.
 type visit struct {
@@ -98,8 +102,8 @@ func (v *visit) readForm() error {
 		return errForged
 	}
 	limit := int64(maxFormBytes)
-	if v.r.URL.Path == "/console/words" && v.cookie(signInCookie) != "" {
-		limit = maxListBytes
+	if v.cookie(signInCookie) != "" {
+		limit = max(limit, largerForms[v.r.URL.Path])
 	}
 	control := http.NewResponseController(v.w)
 	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, limit)
@@ -157,6 +161,14 @@ func (v *visit) formID(name string) (forum.ID, error) {
 	return id, nil
 }
 
+// choice returns a field if it is one of those offered, and otherwise nothing.
+func (v *visit) choice(name string, offered ...string) string {
+	if chosen := v.form.Get(name); slices.Contains(offered, chosen) {
+		return chosen
+	}
+	return ""
+}
+
 func (v *visit) paging() discussion.Paging {
 	return discussion.Paging{Limit: pageSize, Cursor: v.form.Get("cursor")}
 }
@@ -212,6 +224,14 @@ func link(path string, pairs ...string) string {
 	return address.String()
 }
 
+// further is a list's address at another cursor, or nothing without one.
+func further(path, cursor string) string {
+	if cursor == "" {
+		return ""
+	}
+	return link(path, "cursor", cursor)
+}
+
 // outcome is what a script learns of a form that it sent. Without a script, the browser goes to Location.
 type outcome struct {
 	Location string   `json:"location,omitempty"`
@@ -220,6 +240,7 @@ type outcome struct {
 	Removed  forum.ID `json:"removed,omitempty"`
 	Likes    *int64   `json:"likes,omitempty"`
 	Preview  string   `json:"preview,omitempty"`
+	Markdown string   `json:"markdown,omitempty"`
 	Decided  []string `json:"decided,omitempty"`
 }
 

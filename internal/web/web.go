@@ -10,11 +10,16 @@ import (
 	"strings"
 
 	"github.com/storey/storey/internal/account"
+	"github.com/storey/storey/internal/activity"
 	"github.com/storey/storey/internal/cache"
+	"github.com/storey/storey/internal/delivery"
 	"github.com/storey/storey/internal/discussion"
 	"github.com/storey/storey/internal/limit"
+	"github.com/storey/storey/internal/media"
 	"github.com/storey/storey/internal/moderation"
+	"github.com/storey/storey/internal/ranking"
 	"github.com/storey/storey/internal/screen"
+	"github.com/storey/storey/internal/search"
 )
 
 // Options are the operator's choices.
@@ -30,6 +35,12 @@ type Services struct {
 	Discussion *discussion.Service
 	Screen     *screen.Screen
 	Moderation *moderation.Service
+	Activity   *activity.Service
+	Ranking    *ranking.Service
+	Search     *search.Service
+	Media      *media.Service
+	Mail       *delivery.Mail
+	Webhooks   *delivery.Webhooks
 	Pages      *cache.Cache
 	Proxies    limit.Proxies
 	Log        *slog.Logger
@@ -45,100 +56,6 @@ type site struct {
 	forgery   *http.CrossOriginProtection
 	policy    []string
 	secure    bool
-}
-
-// access turns away early those whom a page is not for. What a user may do is the use case's matter.
-type access int
-
-const (
-	anyone access = iota
-	signedIn
-	moderators
-	admins
-)
-
-type route struct {
-	pattern string
-	access  access
-	serve   func(*visit) error
-}
-
-const (
-	onPost    = "/p/{post}"
-	onComment = onPost + "/c/{comment}"
-)
-
-var routes = []route{
-	{"GET /{$}", anyone, (*visit).front},
-	{"GET /b/{board}", anyone, (*visit).front},
-	{"GET /feed.atom", anyone, (*visit).postFeed},
-	{"GET /b/{board}/feed.atom", anyone, (*visit).postFeed},
-	{"GET " + onPost + "/feed.atom", anyone, (*visit).commentFeed},
-	{"GET " + onPost, anyone, (*visit).post},
-	{"GET " + onComment, anyone, (*visit).permalink},
-	{"POST /language", anyone, (*visit).setLanguage},
-
-	{"GET /new", signedIn, (*visit).newPostForm},
-	{"POST /new", signedIn, (*visit).createPost},
-	{"GET " + onPost + "/edit", signedIn, (*visit).editPostForm},
-	{"POST " + onPost + "/edit", signedIn, (*visit).editPost},
-	{"GET " + onPost + "/delete", signedIn, asks("delete")},
-	{"POST " + onPost + "/delete", signedIn, (*visit).deletePost},
-	{"GET " + onPost + "/report", signedIn, asks("report")},
-	{"POST " + onPost + "/report", signedIn, (*visit).report},
-	{"POST " + onPost + "/like", signedIn, (*visit).like},
-	{"POST " + onPost + "/status", signedIn, (*visit).move},
-	{"POST " + onPost + "/comments", signedIn, (*visit).comment},
-	{"GET " + onComment + "/reply", anyone, asks("reply")},
-	{"GET " + onComment + "/edit", signedIn, asks("edit")},
-	{"POST " + onComment + "/edit", signedIn, (*visit).editComment},
-	{"GET " + onComment + "/delete", signedIn, asks("delete")},
-	{"POST " + onComment + "/delete", signedIn, (*visit).deleteComment},
-	{"GET " + onComment + "/report", signedIn, asks("report")},
-	{"POST " + onComment + "/report", signedIn, (*visit).report},
-	{"POST " + onComment + "/like", signedIn, (*visit).like},
-	{"POST " + onComment + "/pin", moderators, (*visit).pin},
-	{"POST " + onComment + "/status", moderators, (*visit).move},
-
-	{"GET /setup", anyone, (*visit).setupForm},
-	{"POST /setup", anyone, (*visit).setUp},
-	{"GET /sign-up", anyone, (*visit).signUpForm},
-	{"POST /sign-up", anyone, (*visit).signUp},
-	{"GET /sign-in", anyone, (*visit).signInForm},
-	{"POST /sign-in", anyone, (*visit).signIn},
-	{"POST /guest", anyone, (*visit).becomeGuest},
-	{"GET /oidc/start", anyone, (*visit).startOIDC},
-	{"GET /oidc/callback", anyone, (*visit).finishOIDC},
-	{"POST /sign-out", signedIn, (*visit).signOut},
-	{"GET /connect", signedIn, (*visit).connectForm},
-	{"POST /connect", signedIn, (*visit).connect},
-	{"GET /account", signedIn, (*visit).account},
-	{"POST /account/password", signedIn, (*visit).changePassword},
-	{"POST /account/sign-ins/{id}/end", signedIn, (*visit).endSignIn},
-
-	{"GET /console", moderators, (*visit).queue},
-	{"POST /console", moderators, (*visit).decide},
-	{"GET /console" + onPost, moderators, (*visit).history},
-	{"GET /console" + onComment, moderators, (*visit).history},
-	{"GET /console/log", moderators, (*visit).actions},
-	{"GET /console/activity", moderators, (*visit).activity},
-	{"GET /console/users", moderators, (*visit).users},
-	{"GET /console/users/{id}", moderators, (*visit).dossier},
-	{"POST /console/users/{id}/role", admins, (*visit).setRole},
-	{"GET /console/bans", moderators, (*visit).bans},
-	{"POST /console/bans", moderators, (*visit).ban},
-	{"POST /console/bans/{id}/lift", moderators, (*visit).liftBan},
-	{"GET /console/words", admins, (*visit).wordLists},
-	{"POST /console/words", admins, (*visit).saveWordList},
-	{"POST /console/words/try", admins, (*visit).wordLists},
-	{"GET /console/words/list/{name}", admins, (*visit).wordLists},
-	{"POST /console/words/list/{name}/delete", admins, (*visit).deleteWordList},
-	{"GET /console/boards", admins, (*visit).boards},
-	{"POST /console/boards", admins, (*visit).saveBoard},
-	{"GET /console/boards/{board}", admins, (*visit).board},
-	{"GET /console/keys", admins, (*visit).keys},
-	{"POST /console/keys", admins, (*visit).issueKey},
-	{"POST /console/keys/{id}/revoke", admins, (*visit).revokeKey},
 }
 
 // Mount adds the pages to mux, and returns their patterns.

@@ -86,7 +86,7 @@ func (v *visit) back() string { return anchored(v.next(postPath(v.postID)), v.co
 
 func (v *visit) like() (err error) {
 	var count int64
-	if liked := v.form.Get("on") == "true"; v.commentID == 0 {
+	if liked := v.on(); v.commentID == 0 {
 		count, err = v.Discussion.LikePost(v.ctx, v.actor, v.postID, liked)
 	} else {
 		count, err = v.Discussion.LikeComment(v.ctx, v.actor, v.postID, v.commentID, liked)
@@ -95,7 +95,7 @@ func (v *visit) like() (err error) {
 }
 
 func (v *visit) pin() error {
-	return v.goTo(v.back(), v.Discussion.Pin(v.ctx, v.actor, v.postID, v.commentID, v.form.Get("on") == "true"))
+	return v.goTo(v.back(), v.Discussion.Pin(v.ctx, v.actor, v.postID, v.commentID, v.on()))
 }
 
 func (v *visit) move() (err error) {

@@ -14,7 +14,7 @@ import (
 var roles = []string{"anonymous", "guest", "user", "other", "banned", "moderator", "admin"}
 
 // An outcome has a letter for each role: y is allowed, s must sign in, n is forbidden, - finds nothing there,
-// and o is refused because it is their own.
+// and o is refused because of whose it is.
 const (
 	everyone      = "yyyyyyy"
 	signedIn      = "syyyyyy"
@@ -37,13 +37,15 @@ type rule struct {
 // stage holds what the routes act on.
 type stage struct {
 	*Site
-	clients map[string]Client
-	names   *strings.Replacer
-	serial  int
+	clients  map[string]Client
+	names    *strings.Replacer
+	serial   int
+	receiver string
 }
 
 func newStage(t *testing.T) *stage {
-	s := &stage{Site: Start(t)}
+	s := &stage{receiver: NewReceiver(t).URL}
+	s.Site = Start(t, append(NewMailServer(t).Flags(), "--webhook-allow=127.0.0.1")...)
 	s.Admin().Do("PUT /boards/general", JSON{"guests": true, "origins": []string{blog}}).Want(200)
 	s.clients = map[string]Client{
 		"anonymous": s.Anonymous(), "guest": s.Guest("guest"), "user": s.SignUp("user"), "other": s.SignUp("other"), "banned": s.SignUp("banned"),
@@ -57,13 +59,18 @@ func newStage(t *testing.T) *stage {
 // set makes anew what the route names, since the last role may have deleted it.
 func (s *stage) set(route string) {
 	s.serial++
-	pairs := []string{"{$}", "", "{board}", "general", "{name}", "block", "{serial}", fmt.Sprint(s.serial)}
+	pairs := []string{"{$}", "", "{board}", "general", "{serial}", fmt.Sprint(s.serial), "{receiver}", s.receiver, "{size}", "thumbnail", "{message}", "none"}
 	if strings.Contains(route, "{post}") {
 		post := s.clients["user"].Post("p")
 		pairs = append(pairs, "{post}", post.ID, "{comment}", s.clients["user"].Comment(post, "c").ID)
 	}
 	switch {
-	case strings.Contains(route, "users/{"):
+	case strings.Contains(route, "images/{"), strings.Contains(route, "me/avatar"):
+		id := s.clients["user"].Upload(PNG(2, 2)).ID
+		pairs = append(pairs, "{id}", id, "{image}", id)
+	case strings.Contains(route, "webhooks/{"):
+		pairs = append(pairs, "{id}", Decode[Author](s.Admin().Do("POST /admin/webhooks", JSON{"url": s.receiver, "types": []string{"post.unliked"}})).ID)
+	case strings.Contains(route, "users/{"), strings.Contains(route, "/u/{"):
 		id := Get[Page[Author]](s.Admin(), "/moderation/users?name=subject").Items[0].ID
 		pairs = append(pairs, "{id}", id, "{user}", id)
 	case strings.Contains(route, "bans/{"):
@@ -72,8 +79,9 @@ func (s *stage) set(route string) {
 		pairs = append(pairs, "{id}", Decode[Author](s.Admin().Do("POST /admin/keys", JSON{"name": "k", "scopes": []string{"read"}})).ID)
 	case strings.Contains(route, "words"):
 		s.SaveWords("block", "casino")
+		pairs = append(pairs, "{name}", "block")
 	}
-	s.names = strings.NewReplacer(append(pairs, "{id}", "0000000000001")...)
+	s.names = strings.NewReplacer(append(pairs, "{id}", "0000000000001", "{name}", "all")...)
 }
 
 func (s *stage) fill(body JSON) JSON {
@@ -86,6 +94,13 @@ func (s *stage) fill(body JSON) JSON {
 	return filled
 }
 
+func queryOf(body JSON) (query string) {
+	for name, value := range body {
+		query = fmt.Sprint(query, name, "=", value, "&")
+	}
+	return query
+}
+
 func outcome(answer *Response) string {
 	switch {
 	case answer.Status == 401, strings.HasPrefix(answer.Header.Get("Location"), "/sign-in"):
@@ -96,7 +111,7 @@ func outcome(answer *Response) string {
 		return "n"
 	case answer.Status == 404:
 		return "-"
-	case strings.Contains(answer.Body, "cannot report what you wrote"):
+	case strings.Contains(answer.Body, "cannot report what you wrote"), strings.Contains(answer.Body, "not an upload of yours"):
 		return "o"
 	default:
 		return fmt.Sprintf("(%d %.200s)", answer.Status, answer.Body)
@@ -139,10 +154,15 @@ func TestEveryAPIRouteWithEveryRole(t *testing.T) {
 	s.try(t, routes, apiRules, func(c Client, method, path string, body JSON) *Response {
 		if strings.HasSuffix(path, "/events") {
 			return c.Do("HEAD "+path, nil, "Connection", "close")
-		} else if body == nil {
-			return c.Do(method+" "+path, nil)
 		}
-		return c.Do(method+" "+path, body)
+		switch _, uploads := body["file"]; {
+		case uploads:
+			return c.Do(method+" "+path, PNG(2, 2))
+		case body == nil || method == "GET":
+			return c.Do(method+" "+path+"?"+queryOf(body), nil)
+		default:
+			return c.Do(method+" "+path, body)
+		}
 	})
 }
 
@@ -150,12 +170,14 @@ func TestEveryPageWithEveryRole(t *testing.T) {
 	t.Parallel()
 	s := newStage(t)
 	s.try(t, s.Server.Pages, pageRules, func(c Client, method, path string, body JSON) *Response {
-		form, query := Form{}, ""
+		form := Form{}
 		for name, value := range body {
-			form[name], query = fmt.Sprint(value), fmt.Sprint(query, name, "=", value, "&")
+			form[name] = fmt.Sprint(value)
 		}
-		if method == "GET" {
-			return c.Visitor().Open(strings.Replace(path, "static/block", "static/site.css", 1) + "?" + query)
+		if _, uploads := body["file"]; uploads {
+			return c.Visitor().SendFile(path, PNG(2, 2))
+		} else if method == "GET" {
+			return c.Visitor().Open(strings.Replace(path, "static/all", "static/site.css", 1) + "?" + queryOf(body))
 		}
 		return c.Visitor().Send(path, form)
 	})

@@ -94,7 +94,7 @@ func TestASilentBanLooksLikeSuccessToItsAuthorAlone(t *testing.T) {
 func TestABanCanRemoveAllThatItsUserWrote(t *testing.T) {
 	t.Parallel()
 	db := NewDatabase(t)
-	site := db.Serve("--roles=posts,comments,other")
+	site := db.Serve(withoutWorkers)
 	ann, bob := site.User("ann"), site.User("bob")
 	hers, his := ann.Post("hers"), bob.Post("his")
 	answer := bob.Reply(ann.Comment(his, "answered"), "stays")

@@ -17,6 +17,7 @@ type crowd struct {
 	t     *testing.T
 	nodes []Endpoint
 	post  Post
+	round int // keeps the keys of one call of around from those of another
 
 	mu       sync.Mutex
 	comments []Comment
@@ -58,6 +59,7 @@ func (c *crowd) act(random *rand.Rand, label string) {
 // around keeps the crowd busy until fn has returned and each writer has acted at least so often.
 func (c *crowd) around(actions int, fn func()) {
 	var finished atomic.Bool
+	c.round++
 	Together(9, func(i int) {
 		if i == 0 {
 			defer finished.Store(true)
@@ -66,7 +68,7 @@ func (c *crowd) around(actions int, fn func()) {
 		}
 		random := rand.New(rand.NewPCG(7, uint64(i)))
 		for n := 0; n < actions || !finished.Load(); n++ {
-			c.act(random, fmt.Sprintf("writer %d action %d", i, n))
+			c.act(random, fmt.Sprintf("round %d writer %d action %d", c.round, i, n))
 		}
 	})
 }

@@ -5,7 +5,11 @@ import (
 	"flag"
 	"os"
 	"testing"
+
+	"github.com/storey/storey/test/harness"
 )
+
+const withoutWorkers = "--roles=posts,comments,other"
 
 func TestMain(m *testing.M) {
 	// Seeded and quick, unless the command line says otherwise.
@@ -14,5 +18,5 @@ func TestMain(m *testing.M) {
 			panic(err)
 		}
 	}
-	os.Exit(m.Run())
+	os.Exit(harness.ReusingDatabases(m.Run))
 }

@@ -83,7 +83,7 @@ type model struct {
 
 var (
 	anyUser = rapid.SampledFrom([]string{"ann", "bob", "cat"})
-	anyText = rapid.SampledFrom([]string{"yes", "no", "好", "maybe"})
+	anyText = rapid.SampledFrom([]string{"yes", "no", "好", "maybe @cat"})
 )
 
 func (m *model) pick(t *rapid.T) *node {
@@ -219,7 +219,8 @@ func (m *model) compare(t *rapid.T) {
 
 func TestRandomActionsAgreeWithTheModel(t *testing.T) {
 	t.Parallel()
-	site := Start(t)
+	db := NewDatabase(t)
+	site := db.Serve()
 	rapid.Check(t, func(t *rapid.T) {
 		m := &model{site: site.Reporting(t), root: node{first: Comment{Depth: -1}}}
 		m.post = m.site.User("ann").Post("model")
@@ -231,5 +232,8 @@ func TestRandomActionsAgreeWithTheModel(t *testing.T) {
 			"retry": m.retry, "edit": m.edit, "delete": m.remove, "move": m.move, "like": m.like,
 		})
 		Equal(t, "the whole tree", predictable(m.site.User("reader").Tree(m.post)), shownOf(m.root.descendants()))
+		site.Settle()
+		m.compareReadModels(t, db.Serve(withoutWorkers))
+		m.site.User("ann").Delete(m.post) // which must leave nothing for the next round to find
 	})
 }

@@ -27,16 +27,16 @@ type mailroom struct {
 }
 
 func newMailroom(t *testing.T, db *Database) *mailroom {
+	db.Damaged = true // the site's own consumers are not there
 	options := db.Storage.StoreOptions(slog.New(slog.DiscardHandler))
-	options.Consumers = []string{"steady", "flaky"}
 	opened, err := store.Open(t.Context(), options)
 	Check(t, err)
 	t.Cleanup(func() { Check(t, opened.Close()) })
 	m := &mailroom{t: t, store: opened, seen: map[string]map[forum.ID][]int64{}}
-	m.worker = &outbox.Worker{Store: opened, Log: slog.New(slog.DiscardHandler), Policy: outbox.Policy{Lease: time.Minute, Backoff: time.Millisecond, Attempts: 3}}
-	for _, name := range options.Consumers {
+	m.worker = &outbox.Worker{Store: opened, Log: slog.New(slog.DiscardHandler), Policy: outbox.Policy{Lease: time.Minute, Backoff: time.Millisecond, Attempts: 3, Owners: 64}}
+	for _, name := range []string{"steady", "flaky"} {
 		m.seen[name] = map[forum.ID][]int64{}
-		m.worker.Consumers = append(m.worker.Consumers, outbox.Consumer{Name: name, Handle: func(_ context.Context, events []forum.Event) error {
+		m.worker.Add(outbox.Consumer{Subscriber: store.Subscriber{Name: name, Wants: func(*forum.Event) bool { return true }}, Handle: func(_ context.Context, events []forum.Event) error {
 			m.mu.Lock()
 			defer m.mu.Unlock()
 			if name == "flaky" && events[0].Owner == m.broken {
@@ -61,7 +61,6 @@ func (m *mailroom) emit(post forum.ID) {
 		_, err := tx.CreatePost(forum.Post{Board: "b", AuthorID: 9}, forum.Text{}, forum.Move{To: forum.Draft})
 		return err
 	}))
-	Check(m.t, m.store.SyncFeeds(m.t.Context(), post))
 }
 
 func TestAFailingConsumerParksOneOwnerAndNothingElse(t *testing.T) {
@@ -83,7 +82,9 @@ func TestAFailingConsumerParksOneOwnerAndNothingElse(t *testing.T) {
 	Equal(t, "delivered", m.seen, map[string]map[forum.ID][]int64{"steady": {100: {1, 2, 3, 4}, 200: {1, 2, 3}}, "flaky": {200: {1, 2, 3}}})
 	Equal(t, "events kept for the parked consumer", db.Number("SELECT COUNT(*) FROM outbox"), 4)
 
-	Equal(t, "reported", db.Recount(upkeep.Options{Repair: true}).Parked, 1)
+	run, err := (&upkeep.Checker{Store: m.store, Outbox: m.worker}).Check(t.Context(), upkeep.Options{Repair: true})
+	Check(t, err)
+	Equal(t, "reported", run.Parked, 1)
 	Check(t, m.worker.Drain(t.Context()))
 	Equal(t, "after the repair", m.seen["flaky"][100], []int64{1, 2, 3, 4})
 	Equal(t, "left", db.Number("SELECT COUNT(*) FROM outbox")+db.Number("SELECT COUNT(*) FROM deliveries"), 0)

@@ -227,7 +227,7 @@ func TestPinnedCommentsComeWithTheFirstPage(t *testing.T) {
 
 func TestARemovalTakesBackTrustAtOnce(t *testing.T) {
 	t.Parallel()
-	site := Start(t, "--roles=posts,comments,other") // no worker does it later
+	site := Start(t, withoutWorkers)
 	post, ann := site.Moderator().Post("p"), site.User("ann")
 	site.SetPolicy("hold_first")
 	for i, remove := range []func(Resource){site.Moderator().Delete, func(r Resource) { site.Moderator().Move(r, "moderator_removed").Want(200) }} {

@@ -59,7 +59,8 @@ func TestWorkDoesNotGrowWithThePostOrTheCursor(t *testing.T) {
 	t.Parallel()
 	db := NewDatabase(t)
 	db.Import(Export(shaped(4, 60), crowded(3, 60), shaped(2, 3000), crowded(1, 3000)))
-	site := db.Serve("--cache-mb=0")
+	db.Damaged = true // its likes are by nobody, and earn no points
+	site := db.Serve("--cache-mb=0", withoutWorkers)
 	ann := site.User("ann")
 	posts := Walk[Post](ann, "/posts")
 
@@ -120,8 +121,8 @@ func TestWorkDoesNotGrowWithTheNumberOfPosts(t *testing.T) {
 	// The index alone decides what a page reads, so the posts themselves need not exist.
 	fill := func(from, to int) {
 		for ; from < to; from += 50 {
-			site.Exec("INSERT INTO feed_entries (feed_id, post_id, shelf, posted_at, active_at, version) VALUES " + strings.Join(Remarks(50, func(i int) string {
-				return fmt.Sprintf("(1, %d, '%s', 5, 5, 1)", from+i, []string{"published", "hidden"}[i%2])
+			site.Exec("INSERT INTO feed_entries (feed_id, post_id, shelf, posted_at, active_at, hot, version) VALUES " + strings.Join(Remarks(50, func(i int) string {
+				return fmt.Sprintf("(1, %d, '%s', 5, 5, 5, 1)", from+i, []string{"published", "hidden"}[i%2])
 			}), ", "))
 		}
 	}
@@ -133,9 +134,9 @@ func TestWorkDoesNotGrowWithTheNumberOfPosts(t *testing.T) {
 		return work(site, func() { Get[Page[Post]](ann, list+cursor) })
 	}
 	fill(0, 400)
-	few := []int64{lastPage("newest"), lastPage("active")}
+	few := []int64{lastPage("newest"), lastPage("active"), lastPage("hot")}
 	fill(400, 10_000)
-	for i, many := range []int64{lastPage("newest"), lastPage("active")} {
+	for i, many := range []int64{lastPage("newest"), lastPage("active"), lastPage("hot")} {
 		if few[i] == 0 || many > few[i]+4 {
 			t.Errorf("work of %d among 400 posts and %d among 10,000", few[i], many)
 		}

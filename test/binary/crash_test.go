@@ -52,6 +52,7 @@ func TestNothingAcknowledgedIsLostOrDoubledByAKill(t *testing.T) {
 				}
 			}
 		})
+		db.Everywhere("UPDATE deliveries SET due_at = 1") // instead of waiting for its leases to end
 		server = db.Spawn()
 	}
 
@@ -78,6 +79,8 @@ func TestNothingAcknowledgedIsLostOrDoubledByAKill(t *testing.T) {
 	})
 	Equal(t, "posts and comments", len(present()), total)
 	Equal(t, "rows", db.Number("SELECT COUNT(*) FROM posts")+db.Number("SELECT COUNT(*) FROM comments"), int64(total))
+	db.Settle()
+	Equal(t, "what the profiles count", db.Number("SELECT COUNT(*) FROM contributions"), int64(total))
 	Contains(t, Run(t, 0, db.Command("check")...), "all counts agree")
 }
 

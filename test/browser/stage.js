@@ -102,6 +102,18 @@ export async function write(where, text, button) {
   await press(form, button);
 }
 
+// giveImage pastes or drops a wide picture into the composer, waits for its Markdown, and returns the file.
+export async function giveImage(page, how) {
+  const file = { name: 'wide.png', mimeType: 'image/png', buffer: await page.screenshot() };
+  await page.locator('textarea').evaluate(async (area, [how, bytes]) => {
+    const data = new DataTransfer();
+    data.items.add(new File([Uint8Array.from(bytes)], 'wide.png', { type: 'image/png' }));
+    area.dispatchEvent(how === 'paste' ? new ClipboardEvent(how, { clipboardData: data }) : new DragEvent(how, { dataTransfer: data }));
+    await new Promise((resolve) => area.addEventListener('input', resolve));
+  }, [how, [...file.buffer]]);
+  return file;
+}
+
 export async function checkAccess(page) {
   await page.evaluate(axe.source);
   const { violations, passes } = await page.evaluate(() => window.axe.run());

@@ -3,7 +3,9 @@ package harness
 import (
 	"crypto/rand"
 	"database/sql"
+	"errors"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -55,15 +57,7 @@ func NewDatabaseOn(t testing.TB, server string) *Database {
 		db.sql, err = sql.Open("sqlite", filepath.Join(db.Storage.Data, store.SQLiteFile)+"?_pragma=busy_timeout(30000)")
 		Check(t, err)
 	case strings.Count(server, "/") == 2:
-		name, admin := "test_"+strings.ToLower(rand.Text()[:12]), Connect(t, server+"/mysql")
-		_, err := admin.Exec("CREATE DATABASE " + name + " CHARACTER SET latin1") // Storey must not rely on the default
-		Check(t, err)
-		t.Cleanup(func() {
-			_, err := admin.Exec("DROP DATABASE " + name)
-			Check(t, err)
-		})
-		db.Storage.DB = server + "/" + name
-		db.sql = Connect(t, db.Storage.DB)
+		db.create(server)
 	default:
 		keyspace.Lock()
 		t.Cleanup(keyspace.Unlock)
@@ -82,28 +76,105 @@ func NewDatabaseOn(t testing.TB, server string) *Database {
 	return db
 }
 
+// Creating the tables takes longer than most tests do, so within ReusingDatabases a sound database goes to the next test.
+var spares chan string
+
+// ReusingDatabases runs tests none of which needs a database that has never been migrated.
+func ReusingDatabases(run func() int) int {
+	spares = make(chan string, 64)
+	code := run()
+	for len(spares) > 0 {
+		if err := drop(<-spares); err != nil {
+			panic(err)
+		}
+	}
+	return code
+}
+
+func drop(url string) error {
+	db, err := connect(url)
+	if err != nil {
+		return err
+	}
+	_, err = db.Exec("DROP DATABASE " + path.Base(url))
+	return errors.Join(err, db.Close())
+}
+
+func (db *Database) create(server string) {
+	select {
+	case db.Storage.DB = <-spares:
+	default:
+		name := "test_" + strings.ToLower(rand.Text()[:12])
+		_, err := Connect(db.t, server+"/mysql").Exec("CREATE DATABASE " + name + " CHARACTER SET latin1") // Storey must not rely on the default
+		Check(db.t, err)
+		db.Storage.DB = server + "/" + name
+	}
+	url := db.Storage.DB
+	db.t.Cleanup(func() {
+		if !db.Damaged && !db.t.Failed() && len(spares) < cap(spares)/2 {
+			spares <- url
+		} else {
+			Check(db.t, drop(url))
+		}
+	})
+	db.sql = Connect(db.t, url)
+	db.empty()
+}
+
 // Connect opens a MySQL URL until the test ends.
 func Connect(t testing.TB, url string) *sql.DB {
-	config, err := store.MySQLConfig(url)
+	db, err := connect(url)
 	Check(t, err)
-	config.ReadTimeout = 0
-	connector, err := mysql.NewConnector(config)
-	Check(t, err)
-	db := sql.OpenDB(connector)
 	t.Cleanup(func() { Check(t, db.Close()) })
 	return db
 }
 
-func (db *Database) empty() {
-	tables := db.Strings("SHOW TABLES")
+func connect(url string) (*sql.DB, error) {
+	config, err := store.MySQLConfig(url)
+	if err != nil {
+		return nil, err
+	}
+	config.ReadTimeout = 0
+	connector, err := mysql.NewConnector(config)
+	return sql.OpenDB(connector), err
+}
+
+// shards returns a connection to each, or to the database if it has none.
+func (db *Database) shards() (all []*sql.DB) {
+	if !db.Sharded {
+		return []*sql.DB{db.sql}
+	}
 	for _, shard := range db.Strings("SHOW VITESS_SHARDS") {
-		one := Connect(db.t, db.Storage.DB+":"+shard[strings.Index(shard, "/")+1:])
-		for _, table := range tables {
-			for deleted := int64(1); deleted > 0 && table != "goose_db_version"; {
-				result, err := one.Exec("DELETE FROM " + table + " LIMIT 5000")
+		all = append(all, Connect(db.t, db.Storage.DB+":"+shard[strings.Index(shard, "/")+1:]))
+	}
+	return all
+}
+
+func (db *Database) empty() {
+	tables := slices.DeleteFunc(db.Strings("SHOW TABLES"), func(table string) bool { return table == "goose_db_version" })
+	if len(tables) == 0 {
+		return
+	}
+	filled := strings.Join(Each(tables, func(table string) string { return "(SELECT '" + table + "' FROM " + table + " LIMIT 1)" }), " UNION ALL ")
+	shards := db.shards()
+	Together(len(shards), func(i int) {
+		for _, table := range column(db.t, shards[i], filled) {
+			for deleted := int64(5000); deleted == 5000; {
+				result, err := shards[i].Exec("DELETE FROM " + table + " LIMIT 5000")
 				Check(db.t, err)
 				deleted, _ = result.RowsAffected()
 			}
+		}
+	})
+}
+
+// Everywhere is Exec for statements that name no owner.
+func (db *Database) Everywhere(queries ...string) {
+	db.t.Helper()
+	for _, one := range db.shards() {
+		for _, query := range queries {
+			_, err := one.Exec(query)
+			Check(db.t, err)
 		}
 	}
 }
@@ -133,16 +204,21 @@ func (db *Database) Number(query string, args ...any) (n int64) {
 }
 
 // Strings runs a query that returns one column.
-func (db *Database) Strings(query string, args ...any) (values []string) {
+func (db *Database) Strings(query string, args ...any) []string {
 	db.t.Helper()
-	rows, err := db.sql.Query(query, args...)
-	Check(db.t, err)
+	return column(db.t, db.sql, query, args...)
+}
+
+func column(t testing.TB, db *sql.DB, query string, args ...any) (values []string) {
+	t.Helper()
+	rows, err := db.Query(query, args...)
+	Check(t, err)
 	defer rows.Close()
 	for rows.Next() {
 		values = append(values, "")
-		Check(db.t, rows.Scan(&values[len(values)-1]))
+		Check(t, rows.Scan(&values[len(values)-1]))
 	}
-	Check(db.t, rows.Err())
+	Check(t, rows.Err())
 	return values
 }
 

@@ -35,6 +35,6 @@ func (db *Database) Routed(s Statement) bool {
 	db.t.Helper()
 	var plan struct{ OperatorType, Variant string }
 	Check(db.t, json.Unmarshal([]byte(db.Strings("VEXPLAIN PLAN "+s.Query, s.Args...)[0]), &plan))
-	return slices.Contains([]string{"Route EqualUnique", "Route IN", "Update EqualUnique", "Delete EqualUnique", "Insert Sharded"},
+	return slices.Contains([]string{"Route EqualUnique", "Route IN", "Route MultiEqual", "Update EqualUnique", "Delete EqualUnique", "Insert Sharded"},
 		plan.OperatorType+" "+plan.Variant)
 }

@@ -103,7 +103,7 @@ func (db *Database) Recount(options upkeep.Options) forum.CheckRun {
 	site, err := app.Open(context.Background(), db.Storage, slog.New(slog.DiscardHandler))
 	Check(db.t, err)
 	defer site.Close()
-	run, err := (&upkeep.Checker{Store: site.Store}).Check(context.Background(), options)
+	run, err := site.Checker.Check(context.Background(), options)
 	Check(db.t, err)
 	return run
 }

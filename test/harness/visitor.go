@@ -91,6 +91,13 @@ func (v Visitor) Send(path string, form Form, headers ...string) *Response {
 	return v.client.Do("POST /"+path, values.Encode(), append(headers, "Content-Type", "application/x-www-form-urlencoded")...)
 }
 
+// SendFile posts a form that holds one file.
+func (v Visitor) SendFile(path, content string) *Response {
+	v.client.t.Helper()
+	body := "--edge\r\nContent-Disposition: form-data; name=\"file\"; filename=\"a.txt\"\r\n\r\n" + content + "\r\n--edge--\r\n"
+	return v.client.Do("POST /"+path, body, "Content-Type", "multipart/form-data; boundary=edge")
+}
+
 // Submit posts a form that must be accepted, and returns where it leads.
 func (v Visitor) Submit(path string, form Form) string {
 	v.client.t.Helper()

@@ -39,8 +39,8 @@ export function connect(server, hostToken) {
     const [method, path] = line.split(' ');
     const signed = token && !path.endsWith('/threads');
     const response = await fetch(`${server}/api/v1${path}`, {
-      method, body: body && JSON.stringify(body), credentials: 'omit', signal: AbortSignal.timeout(45000),
-      headers: { ...headers, ...(body && { 'Content-Type': 'application/json' }), ...(signed && { Authorization: `Bearer ${token}` }) },
+      method, body: body instanceof File ? body : body && JSON.stringify(body), credentials: 'omit', signal: AbortSignal.timeout(45000),
+      headers: { ...headers, ...(body && { 'Content-Type': body instanceof File ? 'image/*' : 'application/json' }), ...(signed && { Authorization: `Bearer ${token}` }) },
     }).catch(() => undefined);
     if (response?.status === 204) return undefined;
     if (response?.status === 428 && !headers['X-Proof-Of-Work']) {

@@ -24,7 +24,7 @@ export function embed(root, settings) {
   const { call } = client;
   const board = `/boards/${encodeURIComponent(settings.board)}`;
   const page = { url: settings.url, key: settings.key || undefined };
-  const images = settings.images === 'on';
+  const images = { server: settings.server, remote: settings.images === 'on', previews: new Map() };
   /** @type {import('./client.js').Me | undefined} */
   let me;
   let [post, sort, open, guests, stopped] = ['', 'newest', true, false, false];
@@ -68,6 +68,11 @@ export function embed(root, settings) {
     const known = Boolean(me);
     return drawComposer({
       ...more, label, images, user: me?.id ?? '', place: `${settings.board}:${page.key ?? page.url}:${where}`,
+      upload: member() && (async (file) => {
+        const image = await call('POST /images', file);
+        images.previews.set(image.id, image.preview_url);
+        return image.markdown;
+      }),
       preview: (text) => call('POST /text/preview', { text }),
       async send(text, key, name) {
         me ??= await client.becomeGuest(name);

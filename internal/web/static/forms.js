@@ -1,5 +1,6 @@
 import { busy, field, h, say } from './dom.js';
 import { keepDraft } from './draft.js';
+import { takeImages } from './images.js';
 import { prose } from './rows.js';
 import { t } from './strings.js';
 
@@ -21,7 +22,8 @@ function onSubmit(form, work) {
  * @param {string} c.label
  * @param {string} [c.text]
  * @param {HTMLElement} [c.aside] takes the place of the button that cancels
- * @param {boolean} c.images
+ * @param {import('./rows.js').Pictures} c.images
+ * @param {false | ((file: File) => Promise<string>)} c.upload
  * @param {(text: string) => Promise<{body_html: string, blocked: boolean, matches: {text: string, action: string}[]}>} c.preview
  * @param {(text: string, key: string, name: string) => Promise<() => unknown>} c.send returns what shows the result
  */
@@ -39,6 +41,7 @@ export function drawComposer(c) {
     const words = new Set(matches.filter((match) => match.action === 'block').map((match) => match.text));
     return { preview: prose(body_html, c.images), warning: blocked ? t('These words are not allowed here: {}', [...words].slice(0, 5).join(', ')) : undefined };
   });
+  if (c.upload) takeImages(form, c.upload);
   return onSubmit(form, async () => {
     const show = await c.send(body.value, draft.key(), field(form, 'name')?.value ?? '');
     draft.forget();

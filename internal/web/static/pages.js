@@ -2,7 +2,7 @@ import { one } from './dom.js';
 import { solve } from './proof.js';
 import { t } from './strings.js';
 
-/** @typedef {{location?: string, notice?: string, comment?: string, removed?: string, likes?: number, preview?: string, decided?: string[]}} Outcome */
+/** @typedef {{location?: string, notice?: string, comment?: string, removed?: string, likes?: number, preview?: string, markdown?: string, decided?: string[]}} Outcome */
 
 /** @param {string} address @param {RequestInit} [options] */
 const ask = (address, options) => fetch(address, { ...options, signal: AbortSignal.timeout(45000) }).catch(() => undefined);
@@ -10,14 +10,14 @@ const ask = (address, options) => fetch(address, { ...options, signal: AbortSign
 /**
  * send posts a form, with a proof of work if the server asks for one.
  * @param {string} action
- * @param {FormData | Record<string, string>} fields
+ * @param {File | FormData | Record<string, string>} fields
  * @param {string} [proof]
  * @returns {Promise<Outcome>}
  */
 export async function send(action, fields, proof) {
   const response = await ask(action, {
     method: 'POST',
-    body: new URLSearchParams(/** @type {Record<string, string>} */ (fields)),
+    body: fields instanceof File ? fields : new URLSearchParams(/** @type {Record<string, string>} */ (fields)),
     headers: { Accept: 'application/json', ...(proof && { 'X-Proof-Of-Work': proof }) },
   });
   const answer = await response?.json().catch(() => undefined);

@@ -4,19 +4,30 @@ import { placeholder } from './tree.js';
 
 /**
  * @typedef {{id: string, post_id: string, parent_id?: string, floor: number, depth: number, status: string,
- *   author?: {id: string, name: string, guest?: boolean}, body_html?: string, like_count: number, reply_count: number,
+ *   author?: {id: string, name: string, guest?: boolean, avatar_url?: string}, body_html?: string, like_count: number, reply_count: number,
  *   created_at: string, edited_at?: string, replies?: Comment[], replies_cursor?: string, ancestors?: Comment[]}} Comment
+ */
+
+/**
+ * @typedef {object} Pictures
+ * @property {string} server has the uploads, which are always shown
+ * @property {boolean} remote says whether other hosts' are
+ * @property {Map<string, string>} previews of the reader's own uploads, which are not public yet
  */
 
 /**
  * prose takes the server's sanitised HTML. Nothing in a template loads, so images can become links first.
  * @param {string} html
- * @param {boolean} withImages
+ * @param {Pictures} pictures
  */
-export function prose(html, withImages) {
+export function prose(html, pictures) {
   const template = h('template');
   template.innerHTML = html;
-  for (const image of withImages ? [] : all(template.content, 'img')) {
+  for (const link of all(template.content, '[href^="/images/"]')) link.setAttribute('href', pictures.server + link.getAttribute('href'));
+  for (const image of all(template.content, 'img')) {
+    const [upload, id] = /^\/images\/(\w+).*/.exec(image.getAttribute('src') ?? '') ?? [];
+    if (upload) image.setAttribute('src', pictures.server + (pictures.previews.get(id) ?? upload));
+    if (upload || pictures.remote) continue;
     const href = !image.closest('a') && (image.getAttribute('src') ?? undefined);
     image.replaceWith(h(href ? 'a' : 'span', { class: 'image', href, rel: 'nofollow noreferrer' }, image.getAttribute('alt')?.trim() || t('image')));
   }
@@ -26,7 +37,7 @@ export function prose(html, withImages) {
 /**
  * drawRow is the widget's twin of the site's template for a comment.
  * @param {Comment} c
- * @param {{mine: boolean, pinned: boolean, images: boolean, parentFloor?: string, actions: (HTMLElement | false)[]}} view
+ * @param {{mine: boolean, pinned: boolean, images: Pictures, parentFloor?: string, actions: (HTMLElement | false)[]}} view
  */
 export function drawRow(c, view) {
   const held = c.status === 'pending_review';
@@ -36,7 +47,7 @@ export function drawRow(c, view) {
   const article = c.author && h('article', {},
     h('header', { class: 'meta' },
       h('span', { class: `avatar hue-${[...c.author.id].reduce((sum, digit) => sum + digit.charCodeAt(0), 0) % 8}`, 'aria-hidden': 'true' },
-        [...c.author.name][0]?.toUpperCase()),
+        [...c.author.name][0]?.toUpperCase(), c.author.avatar_url && h('img', { src: view.images.server + c.author.avatar_url, alt: '' })),
       h('bdi', { class: 'name' }, c.author.name),
       tag(c.author.guest, 'guest'), tag(view.pinned, 'pinned', 'accent'), tag(held, 'waiting for review', 'warning'),
       depth > 1 && view.parentFloor && h('span', {}, t('to #{}', view.parentFloor)),

@@ -1,6 +1,7 @@
 import { enhanceQueue } from './console.js';
 import { all, busy, field, h, one, say } from './dom.js';
 import { keepDraft } from './draft.js';
+import { takeImages } from './images.js';
 import { go, load, send, toast } from './pages.js';
 import { t } from './strings.js';
 import { enhanceThread } from './thread.js';
@@ -22,6 +23,7 @@ function enhanceComposer(element) {
     const { preview = '', notice } = await send(action, { body: field(form, 'body')?.value ?? '', preview: '1' });
     return { preview: document.createRange().createContextualFragment(preview), warning: notice };
   }));
+  if ('uploads' in form.dataset) takeImages(form, async (file) => (await send('/images', file)).markdown ?? '');
 }
 
 /** @param {HTMLFormElement} form @param {HTMLElement | null} button */

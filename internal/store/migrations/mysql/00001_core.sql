@@ -13,6 +13,7 @@ CREATE TABLE IF NOT EXISTS posts (
   mark              VARCHAR(20) NOT NULL,
   pins              VARCHAR(200) NOT NULL,
   embedded          TINYINT NOT NULL,
+  watched           TINYINT NOT NULL,
   comment_count     BIGINT NOT NULL,
   like_count        BIGINT NOT NULL,
   view_count        BIGINT NOT NULL,
@@ -84,7 +85,8 @@ CREATE TABLE IF NOT EXISTS likes (
   target_id  BIGINT NOT NULL,
   user_id    BIGINT NOT NULL,
   created_at BIGINT NOT NULL,
-  PRIMARY KEY (post_id, target_id, user_id)
+  PRIMARY KEY (post_id, target_id, user_id),
+  KEY likes_order (post_id, target_id, created_at)
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
 
 CREATE TABLE IF NOT EXISTS receipts (
@@ -115,6 +117,8 @@ CREATE TABLE IF NOT EXISTS deliveries (
   failures   INT NOT NULL,
   parked     TINYINT NOT NULL,
   last_error VARCHAR(500) NOT NULL,
+  sweep      TINYINT NOT NULL,
+  swept_to   VARCHAR(800) NOT NULL,
   PRIMARY KEY (owner_id, consumer),
   KEY deliveries_due (consumer, parked, due_at)
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
@@ -125,10 +129,12 @@ CREATE TABLE IF NOT EXISTS feed_entries (
   shelf     VARCHAR(20) NOT NULL,
   posted_at BIGINT NOT NULL,
   active_at BIGINT NOT NULL,
+  hot       BIGINT NOT NULL,
   version   BIGINT NOT NULL,
   PRIMARY KEY (feed_id, post_id),
   KEY feed_entries_posted_at (feed_id, shelf, posted_at, post_id),
-  KEY feed_entries_active_at (feed_id, shelf, active_at, post_id)
+  KEY feed_entries_active_at (feed_id, shelf, active_at, post_id),
+  KEY feed_entries_hot (feed_id, shelf, hot, post_id)
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
 
 CREATE TABLE IF NOT EXISTS users (
@@ -136,6 +142,7 @@ CREATE TABLE IF NOT EXISTS users (
   name       VARCHAR(100) NOT NULL,
   url        VARCHAR(2000) NOT NULL,
   guest      TINYINT NOT NULL,
+  avatar_id  BIGINT NOT NULL,
   name_key   BINARY(16) NOT NULL,
   created_at BIGINT NOT NULL,
   PRIMARY KEY (id),

@@ -10,6 +10,7 @@ CREATE TABLE posts (
   mark              TEXT    NOT NULL,
   pins              TEXT    NOT NULL,
   embedded          INTEGER NOT NULL,
+  watched           INTEGER NOT NULL,
   comment_count     INTEGER NOT NULL,
   like_count        INTEGER NOT NULL,
   view_count        INTEGER NOT NULL,
@@ -80,6 +81,7 @@ CREATE TABLE likes (
   created_at INTEGER NOT NULL,
   PRIMARY KEY (post_id, target_id, user_id)
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX likes_order ON likes (post_id, target_id, created_at);
 
 -- Keys are random, so the rows are appended and only a narrow index takes the scattered writes.
 CREATE TABLE receipts (
@@ -112,6 +114,8 @@ CREATE TABLE deliveries (
   failures   INTEGER NOT NULL,
   parked     INTEGER NOT NULL,
   last_error TEXT    NOT NULL,
+  sweep      INTEGER NOT NULL,
+  swept_to   TEXT    NOT NULL,
   PRIMARY KEY (owner_id, consumer)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX deliveries_due ON deliveries (consumer, parked, due_at);
@@ -122,17 +126,20 @@ CREATE TABLE feed_entries (
   shelf     TEXT    NOT NULL,
   posted_at INTEGER NOT NULL,
   active_at INTEGER NOT NULL,
+  hot       INTEGER NOT NULL,
   version   INTEGER NOT NULL,
   PRIMARY KEY (feed_id, post_id)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX feed_entries_posted_at ON feed_entries (feed_id, shelf, posted_at, post_id);
 CREATE INDEX feed_entries_active_at ON feed_entries (feed_id, shelf, active_at, post_id);
+CREATE INDEX feed_entries_hot ON feed_entries (feed_id, shelf, hot, post_id);
 
 CREATE TABLE users (
   id         INTEGER PRIMARY KEY,
   name       TEXT    NOT NULL,
   url        TEXT    NOT NULL,
   guest      INTEGER NOT NULL,
+  avatar_id  INTEGER NOT NULL,
   name_key   BLOB    NOT NULL,
   created_at INTEGER NOT NULL
 ) STRICT;

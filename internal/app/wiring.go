@@ -1,0 +1,203 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/storey/storey/internal/account"
+	"github.com/storey/storey/internal/activity"
+	"github.com/storey/storey/internal/api"
+	"github.com/storey/storey/internal/cache"
+	"github.com/storey/storey/internal/delivery"
+	"github.com/storey/storey/internal/discussion"
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/limit"
+	"github.com/storey/storey/internal/live"
+	"github.com/storey/storey/internal/media"
+	"github.com/storey/storey/internal/moderation"
+	"github.com/storey/storey/internal/ranking"
+	"github.com/storey/storey/internal/redis"
+	"github.com/storey/storey/internal/screen"
+	"github.com/storey/storey/internal/search"
+	"github.com/storey/storey/internal/store"
+	"github.com/storey/storey/internal/upkeep"
+	"github.com/storey/storey/internal/web"
+)
+
+// limiterBytes holds the rate limits of about 100,000 active users.
+const limiterBytes = 64 << 20
+
+func (s *Server) wire(ctx context.Context, config Config, log *slog.Logger) error {
+	secret, err := config.Secret(config.Storage)
+	if err != nil {
+		return err
+	}
+	reviewers, err := config.Reviewers(config.PublicURL)
+	if err != nil {
+		return err
+	}
+	cacheBytes := uint64(config.CacheMB) << 20
+	bodyBytes := cacheBytes / 8
+	pages := cache.New(cacheBytes-bodyBytes, func(ctx context.Context, post forum.ID) (forum.Version, error) { return s.Store.PostVersion(ctx, post) })
+	options := config.StoreOptions(log)
+	options.Replicas = config.DBReplica
+	options.Serving, options.Changed = true, func(c store.Change) { pages.Changed(c.Post, c.Retracts) }
+	if s.Site, err = open(ctx, options, log); err != nil {
+		return err
+	}
+	if err := s.LeaseNode(ctx); err != nil {
+		return err
+	}
+	s.warn(ctx, config, secret)
+	var shared *redis.Client
+	var mirror *ranking.Mirror
+	if config.Redis != "" {
+		if shared, err = s.share(ctx, config.Redis, secret, pages); err != nil {
+			return err
+		}
+		mirror = ranking.NewMirror(s.Store, shared)
+		s.background(mirror.Run)
+	}
+	s.address = cmp.Or(config.PublicURL, s.URL())
+	s.services = api.Services{Pages: pages, Log: log, Proxies: config.TrustedProxy, Roles: config.Roles, Ready: s.ready, Version: Version()}
+	parts := screen.Parts{Store: s.Store, Limiter: limit.New(limiterBytes, shared), Log: log, Secret: secret, Reviewers: reviewers.Any()}
+	if err := s.makeServices(ctx, config, parts, bodyBytes, mirror); err != nil {
+		return err
+	}
+	kafka, err := config.Kafka.Connect(log)
+	if err != nil {
+		return err
+	} else if kafka != nil {
+		s.closers = append(s.closers, kafka.Close)
+	}
+	s.follow(kafka, s.services.Mail, mirror)
+	s.services.Checker = s.Checker
+	if err := s.shareSettings(ctx, config); err != nil {
+		return err
+	}
+	s.route(config)
+	s.keepUp(config, reviewers)
+	return nil
+}
+
+func (s *Server) makeServices(ctx context.Context, config Config, parts screen.Parts, bodyBytes uint64, mirror *ranking.Mirror) error {
+	db, log, v := s.Store, s.log, &s.services
+	files, err := config.Images.Files(config.Data)
+	if err != nil {
+		return err
+	}
+	if v.Webhooks, err = config.Webhooks.Webhooks(db, log); err != nil {
+		return err
+	}
+	if v.Screen, err = screen.New(ctx, parts, config.Options); err != nil {
+		return err
+	}
+	if v.Accounts, err = account.New(db, v.Screen, log, parts.Secret, config.Accounts); err != nil {
+		return err
+	}
+	v.Media = media.New(db, v.Screen, files, log, parts.Secret)
+	v.Discussion = discussion.New(db, v.Screen, log, discussion.Settings{
+		MaxCommentLength: config.MaxCommentLength, FixedBoards: config.FixedBoards, BodyCacheBytes: bodyBytes, Pictured: v.Media.UseNow,
+	})
+	v.Moderation = &moderation.Service{Store: db, Screen: v.Screen, Discussion: v.Discussion, Log: log, ReportsToHold: config.ReportsToHold}
+	v.Activity = &activity.Service{Store: db, Screen: v.Screen, Discussion: v.Discussion, Log: log}
+	v.Ranking = &ranking.Service{Store: db, Accounts: v.Accounts, Discussion: v.Discussion, Mirror: mirror}
+	v.Search, v.Live = search.New(db, v.Screen, v.Discussion), live.New(v.Discussion, config.MaxListeners)
+	s.closers = append(s.closers, v.Accounts.Close, v.Search.Close)
+	v.Mail, err = config.Mail.Mail(delivery.MailParts{
+		Store: db, Screen: v.Screen, Accounts: v.Accounts, Activity: v.Activity, Log: log, Seal: forum.Seal(parts.Secret), SiteName: config.Site.SiteName, Address: s.address,
+	})
+	return err
+}
+
+// shareSettings stores what the other nodes and the commands must know of this node's flags.
+func (s *Server) shareSettings(ctx context.Context, config Config) error {
+	if old := s.Store.PointRules(); old != config.Points {
+		if err := s.Store.SavePointRules(ctx, config.Points); err != nil {
+			return err
+		}
+		if old.TimeZone != config.Points.TimeZone { // the weeks must be added up again
+			if err := s.Checker.LeaderboardJob(s.log).Hasten(ctx, s.Store); err != nil {
+				return err
+			}
+		}
+	}
+	for outlet, wanted := range map[string]bool{forum.KafkaOutlet: len(config.Kafka.Kafka) > 0, forum.MailOutlet: config.Mail.SMTP != ""} {
+		if !wanted {
+			continue
+		}
+		keepOpen := func(ctx context.Context) error {
+			return s.Store.OpenOutlet(ctx, outlet, forum.Now().Add(delivery.OutletLifetime))
+		}
+		s.every(10*time.Minute, "keep events for "+outlet, keepOpen)
+		if err := keepOpen(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Server) route(config Config) {
+	v, mux := &s.services, http.NewServeMux()
+	s.Pages = web.Mount(mux, web.Services{
+		Accounts: v.Accounts, Discussion: v.Discussion, Screen: v.Screen, Moderation: v.Moderation, Activity: v.Activity, Ranking: v.Ranking, Search: v.Search,
+		Media: v.Media, Mail: v.Mail, Webhooks: v.Webhooks, Pages: v.Pages, Log: v.Log, Options: config.Site,
+		Proxies: config.TrustedProxy, PublicURL: config.PublicURL, Serves: slices.Contains(config.Roles, api.OtherRole),
+	})
+	s.http = &http.Server{
+		Handler:           api.New(mux, *v),
+		ReadHeaderTimeout: 10 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    64 << 10,
+		ErrorLog:          slog.NewLogLogger(s.log.Handler(), slog.LevelError),
+	}
+}
+
+// keepUp starts the background work.
+func (s *Server) keepUp(config Config, reviewers moderation.Reviewers) {
+	v := &s.services
+	s.every(live.PollEvery, "look for changes on open pages", v.Live.Poll)
+	s.every(discussion.ViewInterval, "write view counts", v.Discussion.FlushViews)
+	s.every(screen.RefreshEvery, "read the bans, policies and word lists", v.Screen.Refresh)
+	s.every(screen.RefreshEvery, "read the shared settings", s.Store.RefreshSettings)
+	if !slices.Contains(config.Roles, "workers") {
+		return
+	}
+	s.background(s.Outbox.Run)
+	s.background(v.Webhooks.Run)
+	s.every(500*time.Millisecond, "remove what banned users wrote", v.Moderation.Sweep)
+	if reviewers.Any() {
+		s.every(200*time.Millisecond, "ask the outside reviewers", func(ctx context.Context) error { return v.Moderation.Review(ctx, reviewers) })
+	}
+	for _, job := range []upkeep.Job{
+		s.Checker.CheckJob(config.CheckEvery, s.log), s.Checker.LeaderboardJob(s.log), upkeep.ExpiryJob(s.Store),
+		{Name: "images", Every: config.Images.SweepEvery, Run: v.Media.Sweep},
+	} {
+		if job.Every > 0 {
+			s.background(func(ctx context.Context) { job.Keep(ctx, s.Store, s.log) })
+		}
+	}
+}
+
+func (s *Server) share(ctx context.Context, address, secret string, pages *cache.Cache) (*redis.Client, error) {
+	epoch, err := s.Store.Epoch(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// A copy of the database has the same epoch, and must not meet the original's pages.
+	site := forum.DigestOf(epoch.String(), s.Store.Name(), secret).Owner()
+	client, err := redis.New(address, "storey:"+site.String()+":", s.log)
+	if err != nil {
+		return nil, err
+	}
+	run := pages.Share(client, Version())
+	s.background(func(ctx context.Context) {
+		defer client.Close()
+		run(ctx)
+	})
+	return client, nil
+}

@@ -1,0 +1,115 @@
+package delivery
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/sasl"
+	"github.com/twmb/franz-go/pkg/sasl/plain"
+	"github.com/twmb/franz-go/pkg/sasl/scram"
+
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/outbox"
+	"github.com/storey/storey/internal/store"
+)
+
+// KafkaOptions are the operator's choices.
+type KafkaOptions struct {
+	Kafka         []string `placeholder:"HOST:PORT" help:"Publish events to these brokers."`
+	KafkaTopic    string   `default:"storey.events" help:"The topic, which is created if the brokers allow that."`
+	KafkaTLS      bool     `name:"kafka-tls" help:"Connect with TLS."`
+	KafkaUser     string   `placeholder:"NAME" help:"Authenticate with SASL as this user."`
+	KafkaPassword string   `placeholder:"SECRET" help:"Their password."`
+	KafkaSASL     string   `name:"kafka-sasl" default:"scram-sha-512" enum:"plain,scram-sha-256,scram-sha-512" help:"The mechanism: ${enum}."`
+}
+
+// Kafka publishes events. A nil Kafka is none.
+type Kafka struct {
+	client *kgo.Client
+	log    *slog.Logger
+	failed atomic.Pointer[time.Time] // nil while all is well
+}
+
+// Connect returns the Kafka that the options name. It does not wait for a broker.
+func (o KafkaOptions) Connect(log *slog.Logger) (*Kafka, error) {
+	if len(o.Kafka) == 0 {
+		return nil, nil
+	}
+	options := []kgo.Opt{
+		kgo.SeedBrokers(o.Kafka...), kgo.DefaultProduceTopic(o.KafkaTopic), kgo.AllowAutoTopicCreation(), kgo.ClientID("storey"),
+		kgo.DisableClientMetrics(), kgo.MetadataMinAge(time.Second), kgo.RecordDeliveryTimeout(5 * time.Second),
+	}
+	if o.KafkaTLS {
+		options = append(options, kgo.DialTLS())
+	}
+	if auth := (scram.Auth{User: o.KafkaUser, Pass: o.KafkaPassword}); o.KafkaUser != "" {
+		options = append(options, kgo.SASL(map[string]sasl.Mechanism{
+			"plain": plain.Auth{User: auth.User, Pass: auth.Pass}.AsMechanism(), "scram-sha-256": auth.AsSha256Mechanism(), "scram-sha-512": auth.AsSha512Mechanism(),
+		}[o.KafkaSASL]))
+	}
+	client, err := kgo.NewClient(options...)
+	if err != nil {
+		return nil, fmt.Errorf("--kafka: %w", err)
+	}
+	return &Kafka{client: client, log: log}, nil
+}
+
+// Close closes the connections.
+func (k *Kafka) Close() { k.client.Close() }
+
+// Consumer returns the one that publishes.
+func (k *Kafka) Consumer(db *store.Store) outbox.Consumer {
+	subscriber := store.Subscriber{Name: forum.KafkaOutlet, Wants: outbound, Outlet: true}
+	if k == nil {
+		return unconnected(db, subscriber)
+	}
+	return outbox.Consumer{Subscriber: subscriber, Handle: k.publish, Ready: k.ready, Policy: &patient}
+}
+
+// ready keeps every owner from finding out for itself that the brokers are away.
+func (k *Kafka) ready(ctx context.Context) bool {
+	if failed := k.failed.Load(); failed == nil || time.Since(*failed) < time.Second {
+		return failed == nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	if k.client.Ping(ctx) != nil {
+		k.failed.Store(new(time.Now()))
+		return false
+	}
+	k.failed.Store(nil)
+	k.log.Info("Kafka answers again")
+	return true
+}
+
+// publish returns once every replica in sync has the events. One owner's share a key, and so a partition.
+func (k *Kafka) publish(ctx context.Context, events []forum.Event) (err error) {
+	outcomes := make(chan error, len(events))
+	for _, e := range events {
+		value, err := encode(&e)
+		if err != nil {
+			return err
+		}
+		headers := []kgo.RecordHeader{
+			{Key: "type", Value: []byte(typeOf(&e))}, {Key: "version", Value: []byte(strconv.Itoa(Version))}, {Key: "sequence", Value: strconv.AppendInt(nil, e.Seq, 10)},
+		}
+		k.client.Produce(ctx, &kgo.Record{Key: []byte(e.Owner.String()), Value: value, Headers: headers}, func(_ *kgo.Record, err error) { outcomes <- err })
+	}
+	// The client cannot give up on a record that it may have sent, so its own wait could outlast the lease.
+	for i := 0; i < len(events) && err == nil; i++ {
+		select {
+		case err = <-outcomes:
+		case <-ctx.Done():
+			err = ctx.Err()
+		}
+	}
+	if err != nil {
+		k.failed.Store(new(time.Now()))
+	}
+	return err
+}

@@ -1,0 +1,92 @@
+package delivery
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	netmail "net/mail"
+	"net/netip"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/wneessen/go-mail"
+
+	"github.com/storey/storey/internal/forum"
+)
+
+// MailOptions are the operator's choices.
+type MailOptions struct {
+	SMTP     string `name:"smtp" placeholder:"URL" help:"Send mail through smtp://user:password@host:587, which needs STARTTLS unless the host is this machine or the URL ends in ?tls=off, or through smtps://."`
+	MailFrom string `placeholder:"ADDRESS" help:"The sender, such as \"Example <talk@example.com>\"."`
+}
+
+// postOffice hands letters to an SMTP server.
+type postOffice struct {
+	host    string
+	options []mail.Option
+	from    *netmail.Address
+}
+
+func (o MailOptions) postOffice() (*postOffice, error) {
+	address, err := url.Parse(o.SMTP)
+	if err != nil || address.Hostname() == "" || address.Scheme != "smtp" && address.Scheme != "smtps" || address.RawQuery != "" && address.RawQuery != "tls=off" {
+		return nil, errors.New("--smtp must look like smtp://user:password@host:587 or smtps://…, with any of / ? # % in the password percent-encoded")
+	}
+	p := &postOffice{host: address.Hostname()}
+	if p.from, err = netmail.ParseAddress(o.MailFrom); err != nil {
+		return nil, errors.New(`--smtp needs a --mail-from such as "Example <talk@example.com>"`)
+	}
+	port, _ := strconv.Atoi(cmp.Or(address.Port(), map[string]string{"smtp": "587", "smtps": "465"}[address.Scheme]))
+	security, auth := mail.WithTLSPolicy(mail.TLSMandatory), mail.SMTPAuthAutoDiscover
+	if local, _ := netip.ParseAddr(p.host); address.Scheme == "smtps" {
+		security = mail.WithSSL()
+	} else if local.IsLoopback() || p.host == "localhost" || address.RawQuery != "" {
+		security, auth = mail.WithTLSPolicy(mail.NoTLS), mail.SMTPAuthPlainNoEnc
+	}
+	p.options = []mail.Option{security, mail.WithPort(port), mail.WithTimeout(20 * time.Second), mail.WithHELO(p.domain())}
+	if password, _ := address.User.Password(); address.User != nil {
+		p.options = append(p.options, mail.WithSMTPAuth(auth), mail.WithUsername(address.User.Username()), mail.WithPassword(password))
+	}
+	_, err = mail.NewClient(p.host, p.options...)
+	return p, err
+}
+
+func (p *postOffice) domain() string {
+	return p.from.Address[strings.LastIndex(p.from.Address, "@")+1:]
+}
+
+// letter is plain text, so that users' words can be nothing else.
+type letter struct {
+	id, to, subject, body string
+	unsubscribe           string
+}
+
+// errUndeliverable means that trying again would not help.
+var errUndeliverable = errors.New("the mail server refuses this letter")
+
+func (p *postOffice) send(ctx context.Context, l letter) error {
+	m := mail.NewMsg(mail.WithNoDefaultUserAgent())
+	m.FromMailAddress(p.from)
+	m.ToMailAddress(&netmail.Address{Address: l.to})
+	m.Subject(forum.Shorten(forum.OneLine(l.subject), 150))
+	m.SetMessageIDWithValue(l.id + "@" + p.domain()) // the same if a crash has it sent twice
+	m.SetGenHeader("Auto-Submitted", "auto-generated")
+	if l.unsubscribe != "" {
+		m.SetGenHeaderPreformatted(mail.HeaderListUnsubscribe, "<"+l.unsubscribe+">")
+		m.SetGenHeader(mail.HeaderListUnsubscribePost, "List-Unsubscribe=One-Click")
+	}
+	m.SetBodyString(mail.TypeTextPlain, l.body)
+	client, err := mail.NewClient(p.host, p.options...)
+	if err != nil {
+		return err
+	}
+	err = client.DialAndSendWithContext(ctx, m)
+	if failure, ok := errors.AsType[*mail.SendError](err); m.IsDelivered() {
+		return nil
+	} else if ok && failure.ErrorCode() >= 550 && failure.Reason != mail.ErrSMTPMailFrom {
+		return errors.Join(errUndeliverable, err)
+	}
+	return err
+}

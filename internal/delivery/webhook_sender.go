@@ -1,0 +1,131 @@
+package delivery
+
+import (
+	"context"
+	"errors"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/store"
+)
+
+const (
+	sentAtOnce    = 16
+	answerTimeout = 15 * time.Second
+	sendEvery     = 250 * time.Millisecond
+)
+
+// Run sends the messages that are due until ctx ends. Each webhook goes at its own pace.
+func (w *Webhooks) Run(ctx context.Context) {
+	var running sync.WaitGroup
+	var busy sync.Map
+	defer running.Wait()
+	defer w.client.CloseIdleConnections()
+	report := func(err error) {
+		if err != nil && ctx.Err() == nil {
+			w.log.Error("send webhooks", "error", err)
+		}
+	}
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(sendEvery):
+		}
+		if !w.store.OutletOpen(forum.WebhookOutlet) {
+			continue
+		}
+		hooks, err := w.store.Webhooks(ctx)
+		report(err)
+		for _, hook := range hooks {
+			if _, taken := busy.LoadOrStore(hook.ID, true); !taken {
+				running.Go(func() {
+					defer busy.Delete(hook.ID)
+					report(w.sendDue(ctx, hook))
+				})
+			}
+		}
+	}
+}
+
+// sendDue stops after a while, so that a webhook that has been deleted is noticed.
+func (w *Webhooks) sendDue(ctx context.Context, hook Webhook) error {
+	for began := time.Now(); time.Since(began) < 5*time.Second; {
+		claimed, err := w.store.ClaimMessages(ctx, hook.ID, forum.Now().Add(2*answerTimeout), sentAtOnce)
+		if err != nil || len(claimed) == 0 {
+			return err
+		}
+		var group errgroup.Group
+		for _, m := range claimed {
+			group.Go(func() error {
+				return w.store.SettleMessage(context.WithoutCancel(ctx), w.attempt(ctx, hook, m), m.DueAt)
+			})
+		}
+		if err := group.Wait(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// attempt returns the message as one more leaves it.
+func (w *Webhooks) attempt(ctx context.Context, hook Webhook, m store.Message) store.Message {
+	status, err := w.post(ctx, hook, m)
+	if m.DueAt = forum.Now(); err != nil && ctx.Err() != nil { // a shutdown is not the receiver's failure
+		return m
+	}
+	m.Attempts++
+	m.TriedAt, m.Outcome = m.DueAt, strconv.Itoa(status)
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		m.Outcome = failure.Err.Error()
+	} else if err != nil {
+		m.Outcome = err.Error()
+	}
+	switch {
+	case status >= 200 && status < 300:
+		m.State, m.DueAt = store.Delivered, 0
+	case status == http.StatusGone || m.Attempts > len(w.retries):
+		m.State, m.DueAt = store.Failed, 0
+	default:
+		wait := w.retries[m.Attempts-1]
+		m.DueAt = m.DueAt.Add(wait + rand.N(max(wait/10, 1)))
+	}
+	return m
+}
+
+func (w *Webhooks) post(ctx context.Context, hook Webhook, m store.Message) (status int, err error) {
+	signer, err := webhooks.NewWebhook(hook.Secret)
+	if err != nil {
+		return 0, err
+	}
+	id, now := eventID(m.Owner, m.Seq), time.Now()
+	signature, err := signer.Sign(id, now, []byte(m.Payload))
+	if err != nil {
+		return 0, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, hook.URL, strings.NewReader(m.Payload))
+	if err != nil {
+		return 0, err
+	}
+	request.Header = http.Header{
+		"Content-Type": {"application/json"}, "User-Agent": {"Storey"},
+		"Webhook-Id": {id}, "Webhook-Timestamp": {strconv.FormatInt(now.Unix(), 10)}, "Webhook-Signature": {signature},
+	}
+	response, err := w.client.Do(request)
+	if err != nil {
+		return 0, err
+	}
+	defer response.Body.Close()
+	_, _ = io.CopyN(io.Discard, response.Body, 64<<10) // so that the connection can be used again
+	return response.StatusCode, nil
+}

@@ -1,0 +1,42 @@
+package discussion
+
+import (
+	"context"
+
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/store"
+)
+
+// Quote is a comment in a list that spans posts.
+type Quote struct {
+	Comment
+	PostTitle string `json:"post_title" doc:"Plain text"`
+}
+
+// Quotes returns those of some comments that are public now.
+func (s *Service) Quotes(ctx context.Context, refs []store.Ref) ([]Quote, error) {
+	found, err := s.store.Sources(ctx, refs, false)
+	if err != nil {
+		return nil, err
+	}
+	named, shown := Authors{}, make([]Quote, 0, len(refs))
+	for _, ref := range refs {
+		if item, _ := found.Item(ref); item.Public {
+			shown = append(shown, Quote{Comment: named.public(found.Comments[ref.Subject]), PostTitle: found.Posts[ref.Post].Title})
+		}
+	}
+	return shown, s.Name(ctx, named)
+}
+
+// Subscribe starts or stops telling the actor of a post's new comments.
+func (s *Service) Subscribe(ctx context.Context, actor forum.Actor, post forum.ID, subscribed bool) error {
+	if err := s.screen.AdmitTie(ctx, actor, subscribed); err != nil {
+		return err
+	}
+	return s.write(ctx, actor, post, store.Needs{}, func(tx *store.PostTx) error {
+		if _, err := visiblePost(tx, actor); err != nil {
+			return err
+		}
+		return tx.SetSubscribed(actor.ID, subscribed)
+	})
+}

@@ -1,0 +1,40 @@
+package forum
+
+import (
+	"regexp"
+	"slices"
+)
+
+// ImagePath starts the address of every upload. Texts hold it without a host, so that a site can move.
+const ImagePath = "/images/"
+
+// Image is an upload.
+type Image struct {
+	ID, User      ID
+	Format        string // jpeg, png or gif
+	Width, Height int
+	CreatedAt     Time
+	DueAt         Time // when it is next asked whether anything still uses it
+	Gone          bool // its files are being deleted
+}
+
+// Avatar is the id of a user's picture, and in JSON its address.
+type Avatar ID
+
+func (a Avatar) String() string { return ImagePath + ID(a).String() + "/avatar" }
+
+// MarshalText writes the address.
+func (a Avatar) MarshalText() ([]byte, error) { return []byte(a.String()), nil }
+
+var shownImage = regexp.MustCompile(`<(?:img src|a href)="` + ImagePath + `(\w{13})[/"]`)
+
+// ImagesIn returns the uploads that sanitised HTML shows or links to.
+func ImagesIn(html string) (ids []ID) {
+	for _, match := range shownImage.FindAllStringSubmatch(html, -1) {
+		if id, ok := ParseID(match[1]); ok {
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}

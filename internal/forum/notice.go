@@ -1,0 +1,53 @@
+package forum
+
+// NoticeKind says why a user is told of something.
+type NoticeKind string
+
+// The kinds of notice. They are stored.
+const (
+	ReplyNotice        NoticeKind = "reply"
+	MentionNotice      NoticeKind = "mention"
+	LikeNotice         NoticeKind = "like"
+	FollowerNotice     NoticeKind = "follower"
+	SubscriptionNotice NoticeKind = "subscription"
+	ModerationNotice   NoticeKind = "moderation"
+)
+
+// NoticeKinds lists them all.
+var NoticeKinds = []NoticeKind{ReplyNotice, MentionNotice, SubscriptionNotice, LikeNotice, FollowerNotice, ModerationNotice}
+
+// Topic is shared by the kinds of which a user gets only one for a subject.
+func (k NoticeKind) Topic() NoticeKind {
+	if k == MentionNotice {
+		return ReplyNotice
+	}
+	return k
+}
+
+// Notice is something to tell a user.
+type Notice struct {
+	User    ID
+	Kind    NoticeKind
+	Subject ID // the post, the comment or the follower
+	// Stands is false when there is nothing to tell, or no longer. The other fields then mean nothing.
+	Stands bool
+
+	Post, Comment ID
+	Actor         ID
+	Status        Status // with Reason, a moderator's decision
+	Reason        string
+	At            Time // a later one makes it news again
+}
+
+// FollowerNoticeOf returns what follows from the followed user's end of a tie.
+func FollowerNoticeOf(b Bond) Notice {
+	return Notice{User: b.Owner, Kind: FollowerNotice, Subject: b.Other, Stands: b.Since != 0, Actor: b.Other, At: b.Since}
+}
+
+// MailSettings say where a user's notices go.
+type MailSettings struct {
+	Address   string       `json:"address" doc:"Empty when there is none"`
+	Confirmed bool         `json:"confirmed" doc:"Nothing but the confirmation is sent until it is"`
+	Kinds     []NoticeKind `json:"kinds" enum:"reply,mention,subscription,like,follower,moderation" doc:"The notifications to send"`
+	Language  string       `json:"language" enum:"en,zh-Hans"`
+}

@@ -1,0 +1,137 @@
+package forum
+
+import (
+	"errors"
+	"fmt"
+	"time"
+	_ "time/tzdata" // Windows and bare containers have no zones
+)
+
+// Tally names one of an owner's counts. A leaderboard's is a user's points there, and also owns its rankings.
+type Tally int64
+
+// The tallies. They are stored.
+const (
+	PostTally Tally = iota + 1
+	CommentTally
+	UnreadTally
+	AttemptTally
+	PassTally
+
+	tieTallies Tally = 100 // plus a Tie
+	AllTime    Tally = 999
+	weeks      Tally = 1000 // plus the Day of a Monday
+	customs    Tally = 1 << 32
+)
+
+// The leaderboards that every site has.
+const (
+	AllTimeName  = "all"
+	WeeklyName   = "weekly"
+	LastWeekName = "last-week"
+)
+
+// Entry is a line of a user's ledger. It stands for as long as what earned it does.
+type Entry struct {
+	User     ID
+	Subject  ID // the post, the comment or, for a result, its own id
+	Source   ID // who liked it; zero when it is for publishing
+	Points   int64
+	EarnedAt Time
+	Result
+}
+
+// Result is what a host product says about an Entry of its own. The zero Result is none.
+type Result struct {
+	Leaderboard string // empty for the site's own
+	Task        string // what the host calls the subject
+	Passed      bool
+}
+
+// IsResult reports whether a host product posted the entry.
+func (e *Entry) IsResult() bool { return e.Task != "" }
+
+// TaskOwner is the shard key of what is known about a host's subject.
+func TaskOwner(task string) ID { return DigestOf("subject", task).Owner() }
+
+// PointRules say what earns how much, and where a week begins. Their JSON form is stored.
+type PointRules struct {
+	Post     int64  `json:"post" default:"5" help:"Points for a published post. A change holds for what is earned from then on."`
+	Comment  int64  `json:"comment" default:"2" help:"Points for a published comment."`
+	Like     int64  `json:"like" default:"1" help:"Points for a like from someone else."`
+	TimeZone string `json:"time_zone" default:"UTC" help:"Where the weekly leaderboard starts on Monday at 00:00, such as Asia/Shanghai."`
+}
+
+// Validate refuses rules that cannot be kept.
+func (r PointRules) Validate() error {
+	if _, err := time.LoadLocation(r.TimeZone); err != nil || r.TimeZone == "Local" { // which would differ between nodes
+		return fmt.Errorf("--points-time-zone must be a name such as UTC or Asia/Shanghai, not %q", r.TimeZone)
+	}
+	if min(r.Post, r.Comment, r.Like) < 0 || max(r.Post, r.Comment, r.Like) > 1_000_000 {
+		return errors.New("--points-post, --points-comment and --points-like must be from 0 to 1,000,000")
+	}
+	return nil
+}
+
+// DefaultPoints hold until a server has stored its own.
+var DefaultPoints = PointRules{Post: 5, Comment: 2, Like: 1, TimeZone: "UTC"}
+
+// Week is one weekly leaderboard.
+type Week struct {
+	Tally
+	Start, End Time
+}
+
+// Calendar holds last week, this one and the next. Points from any other time count only for all time.
+type Calendar [3]Week
+
+// CalendarAt returns the weeks around a moment.
+func CalendarAt(now Time, zone *time.Location) (c Calendar) {
+	local := now.Go().In(zone)
+	monday := func(week int, in *time.Location) Time {
+		return TimeOf(time.Date(local.Year(), local.Month(), local.Day()-(int(local.Weekday())+6)%7+7*week, 0, 0, 0, 0, in))
+	}
+	for i := range c {
+		c[i] = Week{Tally: weeks + Tally(monday(i-1, time.UTC).Day()), Start: monday(i-1, zone), End: monday(i, zone)}
+	}
+	return c
+}
+
+// Leaderboards returns those that an entry counts for.
+func (c *Calendar) Leaderboards(e *Entry) []Tally {
+	if e.Leaderboard != "" {
+		return []Tally{CustomLeaderboard(e.Leaderboard)}
+	}
+	for _, week := range c {
+		if week.Start <= e.EarnedAt && e.EarnedAt < week.End {
+			return []Tally{AllTime, week.Tally}
+		}
+	}
+	return []Tally{AllTime}
+}
+
+// Own returns the site's own leaderboards.
+func (c *Calendar) Own() []Tally { return []Tally{AllTime, c[0].Tally, c[1].Tally, c[2].Tally} }
+
+// Over reports whether a tally is that of a week which is no longer kept.
+func (c *Calendar) Over(t Tally) bool { return t >= weeks && t < c[0].Tally }
+
+// CustomLeaderboard returns the tally of a host product's leaderboard.
+func CustomLeaderboard(name string) Tally {
+	return Tally(DigestOf("leaderboard", name).Owner()) | customs
+}
+
+// LeaderboardName returns the one spelling of a name, which follows the rule for boards.
+func LeaderboardName(typed string) (string, error) {
+	name, err := BoardSlug(typed)
+	if err != nil {
+		return "", Refuse(Invalid, "invalid_leaderboard", "leaderboard %.80q must be 1 to 64 letters or digits of any script, with - or _ between them", typed)
+	}
+	return name, nil
+}
+
+// Standing is a user's points on a leaderboard.
+type Standing struct {
+	User   ID
+	Points int64
+}

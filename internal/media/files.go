@@ -1,0 +1,132 @@
+package media
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/minio/minio-go/v7"
+	"github.com/minio/minio-go/v7/pkg/credentials"
+
+	"github.com/storey/storey/internal/forum"
+)
+
+// Options say where uploads are kept. Their variables are named, or the 3 would be set apart.
+type Options struct {
+	S3          string        `name:"s3" env:"STOREY_S3" placeholder:"URL" help:"Keep images in this bucket instead of the data folder, as in https://s3.example.com/bucket/optional/prefix."`
+	S3Region    string        `name:"s3-region" env:"STOREY_S3_REGION" placeholder:"NAME" help:"The bucket's region, if its server will not say."`
+	S3AccessKey string        `name:"s3-access-key" env:"STOREY_S3_ACCESS_KEY" placeholder:"KEY" help:"The id of a key that may read, write and delete there."`
+	S3SecretKey string        `name:"s3-secret-key" env:"STOREY_S3_SECRET_KEY" placeholder:"SECRET" help:"Its secret."`
+	S3Subdomain bool          `name:"s3-subdomain" env:"STOREY_S3_SUBDOMAIN" help:"Name the bucket in the host instead of the path, for servers that insist."`
+	SweepEvery  time.Duration `name:"sweep-images-every" default:"1h" help:"How often uploads that nothing has used for a week are deleted; 0 for never."`
+}
+
+// Files keeps bytes by name. A file that is missing is fs.ErrNotExist to Open, and no error to Delete.
+type Files interface {
+	Put(ctx context.Context, name, contentType string, data []byte) error
+	Open(ctx context.Context, name string) (io.ReadSeekCloser, error)
+	Delete(ctx context.Context, name string) error
+}
+
+// Folder is the name of the uploads' in the data folder.
+const Folder = "uploads"
+
+// Files returns the place that the options name. It asks nothing of it yet.
+func (o Options) Files(data string) (Files, error) {
+	if o.S3 == "" {
+		return folder(filepath.Join(data, Folder)), nil
+	}
+	address, err := url.Parse(o.S3)
+	if err != nil || forum.CheckWebAddress("--s3", o.S3) != nil || strings.Trim(address.Path, "/") == "" || o.S3AccessKey == "" || o.S3SecretKey == "" {
+		return nil, errors.New("--s3 must look like https://s3.example.com/bucket, and needs --s3-access-key and --s3-secret-key")
+	}
+	options := &minio.Options{Creds: credentials.NewStaticV4(o.S3AccessKey, o.S3SecretKey, ""), Secure: address.Scheme == "https", Region: o.S3Region, MaxRetries: 3}
+	if o.S3Subdomain {
+		options.BucketLookup = minio.BucketLookupDNS
+	}
+	b := bucket{}
+	b.name, b.prefix, _ = strings.Cut(strings.Trim(address.Path, "/"), "/")
+	b.client, err = minio.New(address.Host, options)
+	return b, err
+}
+
+type folder string
+
+func (f folder) path(name string) string { return filepath.Join(string(f), filepath.FromSlash(name)) }
+
+// Put returns once the file would survive a crash. Nobody knows its name until then, so it needs no rename.
+func (f folder) Put(_ context.Context, name, _ string, data []byte) error {
+	dir := filepath.Dir(f.path(name))
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(f.path(name), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil || runtime.GOOS == "windows" { // which cannot sync a folder
+		return err
+	}
+	for _, dir := range []string{dir, string(f)} {
+		if file, err = os.Open(dir); err == nil {
+			err = errors.Join(file.Sync(), file.Close())
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f folder) Open(_ context.Context, name string) (io.ReadSeekCloser, error) {
+	return os.Open(f.path(name))
+}
+
+func (f folder) Delete(_ context.Context, name string) error { return os.RemoveAll(f.path(name)) }
+
+type bucket struct {
+	client       *minio.Client
+	name, prefix string
+}
+
+var errStorageAway = forum.Refuse(forum.Unavailable, "storage_unavailable", "the place where images are kept does not answer")
+
+func fromBucket(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case minio.ToErrorResponse(err).Code == minio.NoSuchKey:
+		return fs.ErrNotExist
+	default:
+		return errors.Join(errStorageAway, err)
+	}
+}
+
+func (b bucket) Put(ctx context.Context, name, contentType string, data []byte) error {
+	_, err := b.client.PutObject(ctx, b.name, path.Join(b.prefix, name), bytes.NewReader(data), int64(len(data)), minio.PutObjectOptions{ContentType: contentType, DisableMultipart: true})
+	return fromBucket(err)
+}
+
+func (b bucket) Open(ctx context.Context, name string) (io.ReadSeekCloser, error) {
+	object, err := b.client.GetObject(ctx, b.name, path.Join(b.prefix, name), minio.GetObjectOptions{})
+	if err == nil {
+		if _, err = object.Stat(); err != nil {
+			_ = object.Close() // it holds nothing
+		}
+	}
+	return object, fromBucket(err)
+}
+
+func (b bucket) Delete(ctx context.Context, name string) error {
+	return fromBucket(b.client.RemoveObject(ctx, b.name, path.Join(b.prefix, name), minio.RemoveObjectOptions{}))
+}

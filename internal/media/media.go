@@ -1,0 +1,191 @@
+// Package media keeps the images that users put in their texts, and their avatars.
+package media
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"log/slog"
+	"mime"
+	"mime/multipart"
+	"net/http"
+	"net/netip"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/screen"
+	"github.com/storey/storey/internal/store"
+)
+
+// Service is safe for concurrent use.
+type Service struct {
+	store  *store.Store
+	screen *screen.Screen
+	files  Files
+	log    *slog.Logger
+	seal   forum.Seal
+	// darkroom has a place for each image that may be decoded at once, which bounds the memory that uploads take.
+	darkroom chan struct{}
+}
+
+// New returns a Service whose previews are signed with secret.
+func New(db *store.Store, checks *screen.Screen, files Files, log *slog.Logger, secret string) *Service {
+	return &Service{store: db, screen: checks, files: files, log: log, seal: forum.Seal(secret), darkroom: make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/4))}
+}
+
+const previewLasts = time.Hour
+
+// Upload is a new image.
+type Upload struct {
+	ID           forum.ID `json:"id"`
+	URL          string   `json:"url" doc:"A path on this server. It is public while a public text of yours shows it"`
+	ThumbnailURL string   `json:"thumbnail_url"`
+	PreviewURL   string   `json:"preview_url" doc:"The thumbnail for whoever has this address, for an hour"`
+	Markdown     string   `json:"markdown" doc:"What shows it in a text"`
+	Width        int      `json:"width"`
+	Height       int      `json:"height"`
+}
+
+// Ids follow the time, so a hash spreads them over the folders.
+func fileName(id forum.ID, size Size) string {
+	return fmt.Sprintf("%02x/%s%s", forum.DigestOf(id.String())[0], id, map[bool]string{true: "." + string(size)}[size != Full])
+}
+
+var errDarkroomBusy = forum.Refuse(forum.Unavailable, "overloaded", "too many images are being uploaded; try again shortly")
+
+func (s *Service) receive(ctx context.Context, body io.Reader) (picture, error) {
+	data, err := io.ReadAll(io.LimitReader(body, MaxBytes+1))
+	if len(data) > MaxBytes {
+		return picture{}, errTooLarge
+	}
+	format, refusal := inspect(data)
+	if err != nil || refusal != nil {
+		return picture{}, cmp.Or(refusal, error(errNotAnImage))
+	}
+	select {
+	case s.darkroom <- struct{}{}:
+		defer func() { <-s.darkroom }()
+		return develop(data, format)
+	case <-time.After(20 * time.Second):
+		return picture{}, errDarkroomBusy
+	case <-ctx.Done():
+		return picture{}, ctx.Err()
+	}
+}
+
+// Upload keeps an image, whose type only its content decides.
+func (s *Service) Upload(ctx context.Context, actor forum.Actor, body io.Reader) (Upload, error) {
+	if err := s.screen.AdmitUpload(ctx, actor); err != nil {
+		return Upload{}, err
+	}
+	p, err := s.receive(ctx, body)
+	if err != nil {
+		return Upload{}, err
+	}
+	now := forum.Now()
+	i := forum.Image{User: actor.ID, Format: p.format, Width: p.width, Height: p.height, CreatedAt: now, DueAt: now.Add(unusedLifetime)}
+	if i.ID, err = s.store.NewID(); err == nil {
+		err = s.store.AddImage(ctx, i)
+	}
+	for n := 0; n < len(sizes) && err == nil; n++ {
+		err = s.files.Put(ctx, fileName(i.ID, sizes[n]), "image/"+formatOf(i.Format, sizes[n]), p.copies[sizes[n]])
+	}
+	full := forum.ImagePath + i.ID.String()
+	small := full + "/" + string(Thumbnail)
+	shown := map[bool]string{true: full, false: small}[i.Format == "gif"] // only the full one moves
+	return Upload{
+		ID: i.ID, URL: full, ThumbnailURL: small, Markdown: "[![image](" + shown + ")](" + full + ")", Width: i.Width, Height: i.Height,
+		PreviewURL: small + "?key=" + s.seal.Sign(now.Add(previewLasts), "image", i.ID.String()),
+	}, err
+}
+
+var errNoImage = forum.Refuse(forum.NotFound, "image_not_found", "there is no such image")
+
+// File is one copy of an image. The caller closes it.
+type File struct {
+	io.ReadSeekCloser
+	ContentType string
+	Public      bool
+}
+
+// Open returns an image that is public, or to its uploader, a moderator or the holder of a preview's key.
+func (s *Service) Open(ctx context.Context, viewer forum.Actor, id forum.ID, size Size, key string) (file File, err error) {
+	images, err := s.store.Images(ctx, id)
+	i, exists := images[id]
+	if err != nil || !exists || !slices.Contains(sizes, size) {
+		return file, cmp.Or(err, error(errNoImage))
+	}
+	if size == Avatar {
+		file.Public, err = s.isAvatar(ctx, i)
+		file.Public = file.Public && len(s.screen.BansOf(i.User, netip.Addr{})) == 0
+	} else {
+		file.Public, err = s.shownIn(ctx, id, func(item *store.Item, _ *forum.Post) bool { return item.Public })
+	}
+	if err != nil || !file.Public && viewer.Toward(i.User) == 0 && !s.seal.Holds(key, "image", id.String()) {
+		return file, cmp.Or(err, error(errNoImage))
+	}
+	file.ContentType = "image/" + formatOf(i.Format, size)
+	if file.ReadSeekCloser, err = s.files.Open(ctx, fileName(id, size)); errors.Is(err, fs.ErrNotExist) {
+		err = errors.Join(errNoImage, err)
+	}
+	return file, err
+}
+
+func (s *Service) isAvatar(ctx context.Context, i forum.Image) (bool, error) {
+	user, err := s.store.User(ctx, i.User)
+	return user.Avatar == forum.Avatar(i.ID), err
+}
+
+// SetAvatar makes one of the actor's uploads their picture.
+func (s *Service) SetAvatar(ctx context.Context, actor forum.Actor, id forum.ID) error {
+	images, err := s.store.Images(ctx, id)
+	if err = cmp.Or(actor.CheckMember("have a picture"), actor.CheckFree(), err); err != nil {
+		return err
+	}
+	i := images[id]
+	if i.User != actor.ID {
+		return forum.Refuse(forum.Invalid, "invalid_image", "image_id is not an upload of yours")
+	}
+	was := i.DueAt
+	i.DueAt = max(was+1, forum.Now().Add(unusedLifetime)) // a sweep that is under way then leaves it
+	if kept, err := s.store.SettleImage(ctx, i, was); err != nil || !kept {
+		return cmp.Or(err, error(errNoImage))
+	}
+	return s.store.SetAvatar(ctx, actor.ID, id)
+}
+
+// ClearAvatar takes away the actor's own picture or, for a moderator, another's.
+func (s *Service) ClearAvatar(ctx context.Context, actor forum.Actor, user forum.ID) error {
+	if actor.Toward(user) == 0 {
+		return forum.OnlyBy("a moderator", "remove another's picture")
+	}
+	if _, err := s.store.User(ctx, user); err != nil {
+		return err
+	}
+	if err := s.store.SetAvatar(ctx, user, 0); err != nil || user == actor.ID {
+		return err
+	}
+	return s.store.LogAction(ctx, forum.Action{Moderator: actor.ID, Kind: "avatar.removed", User: user})
+}
+
+// MaxRequestBytes holds the largest image in a form.
+const MaxRequestBytes = MaxBytes + 64<<10
+
+// FileIn returns a request's body or, if that is a multipart form, its first file.
+func FileIn(contentType string, body io.Reader) io.Reader {
+	if kind, parameters, _ := mime.ParseMediaType(contentType); kind == "multipart/form-data" {
+		for form := multipart.NewReader(body, parameters["boundary"]); ; {
+			if part, err := form.NextPart(); err != nil {
+				return http.NoBody
+			} else if part.FileName() != "" {
+				return part
+			}
+		}
+	}
+	return body
+}

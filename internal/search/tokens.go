@@ -1,0 +1,68 @@
+package search
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/markup"
+	"github.com/storey/storey/internal/outbox"
+	"github.com/storey/storey/internal/store"
+	"github.com/storey/storey/internal/words"
+)
+
+// A token is a 40-bit hash in letters and digits. So no database's tokenizer, stop words, collation or query
+// syntax has a say, and all find the same. What a collision finds is dropped when the text is read.
+func token(parts ...string) string { return string(spell(nil, hash(parts...))) }
+
+func hash(parts ...string) uint64 { return xxhash.Sum64String(strings.Join(parts, "\x00"))>>24 | 1<<40 }
+
+func spell(to []byte, hash uint64) []byte { return strconv.AppendUint(to, hash, 32) }
+
+func boardToken(board string) string { return token("", "board", board) }
+
+func typeToken(kind string) string { return token("", "type", kind) }
+
+// The types of hit.
+const (
+	postType    = "post"
+	commentType = "comment"
+)
+
+// tokensOf indexes every word, every unspaced character and every pair of those.
+func tokensOf(post *forum.Post, item *store.Item) string {
+	text, kind := markup.PlainText(item.HTML), commentType
+	if item.IsPost() {
+		text, kind = post.Title+" "+text, postType
+	}
+	units := words.Units(text)
+	hashes := make([]uint64, 0, 2*len(units))
+	for i, unit := range units {
+		if hashes = append(hashes, hash(unit.Text)); unit.Joined {
+			hashes = append(hashes, hash(units[i-1].Text, unit.Text))
+		}
+	}
+	slices.Sort(hashes)
+	tokens := append(make([]byte, 0, 10*len(hashes)+20), boardToken(post.Board)+" "+typeToken(kind)...)
+	for _, hash := range slices.Compact(hashes) {
+		tokens = spell(append(tokens, ' '), hash)
+	}
+	return string(tokens)
+}
+
+// Indexer is the consumer that keeps the index.
+func Indexer(db *store.Store) outbox.Consumer {
+	read := func(part *outbox.Part) (outbox.Compare, error) {
+		return func(ctx context.Context, p *store.Patch) error {
+			return p.CompareSearch(ctx, part.Items, func(item *store.Item) string { return tokensOf(part.Post(), item) })
+		}, nil
+	}
+	return outbox.Follower{
+		Name: "search", Texts: true, Models: []outbox.Model{{Name: "search", Read: read}},
+		Wants: func(e *forum.Event) bool { return e.Moves() || e.Edits() },
+	}.Consumer(db)
+}

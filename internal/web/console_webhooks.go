@@ -1,0 +1,51 @@
+package web
+
+import (
+	"cmp"
+
+	"github.com/storey/storey/internal/delivery"
+	"github.com/storey/storey/internal/forum"
+)
+
+type webhooksPage struct {
+	Hooks []delivery.Webhook
+	Types []string
+}
+
+func (v *visit) webhooks() error {
+	hooks, err := v.Webhooks.List(v.ctx, v.actor)
+	return v.show(&page{Template: "webhooks", Title: v.label("console", "webhooks"), Data: webhooksPage{hooks, delivery.Types}}, err)
+}
+
+func webhookPath(id forum.ID) string { return "/console/webhooks/" + id.String() }
+
+func (v *visit) addWebhook() error {
+	hook, err := v.Webhooks.Add(v.ctx, v.actor, delivery.NewWebhook{URL: v.form.Get("url"), Types: v.form["type"]})
+	return v.saved(webhookPath(hook.ID), "saved", err)
+}
+
+type webhookPage struct {
+	listing[delivery.Message]
+	Hook delivery.Webhook
+	Path string
+}
+
+func (v *visit) webhook() error {
+	hook, err := v.Webhooks.Get(v.ctx, v.actor, v.id)
+	messages, noLog := v.Webhooks.Log(v.ctx, v.actor, v.id, v.choice("state", "pending", "failed"), v.consolePaging())
+	return v.show(&page{Template: "webhook", Title: v.t("Webhook"), Data: webhookPage{listOf(v, messages), hook, webhookPath(v.id)}}, cmp.Or(err, noLog))
+}
+
+// replay sends one message again or, with none named, all that failed.
+func (v *visit) replay() (err error) {
+	if message := v.form.Get("message"); message != "" {
+		err = v.Webhooks.Replay(v.ctx, v.actor, v.id, message)
+	} else {
+		_, err = v.Webhooks.ReplayFailed(v.ctx, v.actor, v.id)
+	}
+	return v.saved(webhookPath(v.id), "replayed", err)
+}
+
+func (v *visit) deleteWebhook() error {
+	return v.saved("/console/webhooks", "deleted", v.Webhooks.Delete(v.ctx, v.actor, v.id))
+}

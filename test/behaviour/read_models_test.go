@@ -1,0 +1,167 @@
+package behaviour
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/upkeep"
+	. "github.com/storey/storey/test/harness"
+)
+
+// town is a site with something in every read model.
+type town struct {
+	*Database
+	post  Post
+	image Upload
+}
+
+var townsfolk = []string{"ann", "bob", "小明"}
+
+func newTown(site *Site) town {
+	ann, bob, ming := site.User("ann"), site.User("bob"), site.User("小明")
+	w := town{Database: site.Database, image: ann.Upload(PNG(4, 4))}
+	ming.Follow(ann, true)
+	bob.Follow(ann, true)
+	ann.Follow(bob, true)
+	ann.Follow(bob, false)
+	w.post = Decode[Post](ann.Do("POST /posts", JSON{"title": "天气", "body": w.image.Markdown, "board": "town"}).Want(201))
+	ming.Do("PUT "+w.post.Path()+"/bookmark", nil).Want(200)
+	ming.Do("PUT "+w.post.Path()+"/subscription", nil).Want(204)
+	first := bob.Comment(w.post, "今天天气很好")
+	bob.Reply(ann.Reply(first, "@小明 天气呢"), "同意")
+	for _, fan := range []Client{ann, bob, ming} {
+		fan.Like(first, true)
+		fan.Like(w.post, true)
+	}
+	ming.Like(w.post, false)
+	site.Moderator().Move(ming.Comment(w.post, "坏天气"), "moderator_removed").Want(200)
+	hidden := bob.Post("天气不好")
+	ann.Comment(hidden, "天气")
+	site.Moderator().Move(hidden, "hidden").Want(200)
+	site.Award(ann, "cup", 3)
+	site.Award(bob, "cup", 1)
+	return w
+}
+
+// view is all that its people can read of those models, from a node that has nothing cached.
+func (w town) view() map[string]string {
+	site := w.Serve(withoutWorkers)
+	defer site.Stop()
+	seen := map[string]string{"image": fmt.Sprint(site.Anonymous().Visitor().Open(w.image.URL).Status)}
+	for _, name := range townsfolk {
+		user := site.User(name)
+		own := user.Path()
+		for _, path := range []string{
+			own, own + "/comments", own + "/posts", own + "/followers", own + "/following", "/me/feed", "/me/bookmarks", "/me/notifications", "/me/results",
+			w.post.Path() + "/interest", "/leaderboards/cup/me", "/leaderboards/cup", "/leaderboards", "/results?subject=s", "/posts?board=town&sort=hot", "/search?q=天气",
+		} {
+			seen[name+" "+path] = user.Do("GET "+path, nil).Want(200).Body
+		}
+	}
+	liked := slices.DeleteFunc(Walk[Comment](site.User("ann"), "/top-comments"), func(c Comment) bool { return c.PostID != w.post.ID })
+	seen["most liked"] = fmt.Sprint(liked)
+	return seen
+}
+
+const ofUsers = "DELETE FROM tallies WHERE owner_id IN (SELECT id FROM users) AND name "
+
+// emptying says how to empty each model.
+var emptying = map[string][]string{
+	"feeds":         {"DELETE FROM feed_entries"},
+	"follows":       {"DELETE FROM ties WHERE tie < 0", ofUsers + "BETWEEN 98 AND 102", "DELETE FROM tallies WHERE owner_id IN (SELECT id FROM posts)"},
+	"hot":           {"DELETE FROM liked_comments", "UPDATE feed_entries SET hot = 0"},
+	"images":        {"DELETE FROM image_uses"},
+	"leaderboards":  {"DELETE FROM rankings", ofUsers + ">= 999"},
+	"notifications": {"DELETE FROM notices", ofUsers + "= 3"},
+	"points":        {"DELETE FROM ledger WHERE hosted = 0"},
+	"profiles":      {"DELETE FROM contributions", ofUsers + "IN (1, 2)"},
+	"results":       {"DELETE FROM task_results", "DELETE FROM leaderboards"},
+	"search":        {"DELETE FROM search_entries"},
+}
+
+func TestEachReadModelIsRebuiltFromNothingUnderWrites(t *testing.T) {
+	t.Parallel()
+	site := Start(t)
+	w, checker := newTown(site), site.Open().Checker
+	c := &crowd{t: t, nodes: []Endpoint{site.Endpoint}, post: site.User("host").Post("busy")}
+	site.Settle()
+	want := w.view()
+	Equal(t, "the models", slices.Sorted(maps.Keys(emptying)), checker.Models())
+	for _, model := range checker.Models() {
+		site.Everywhere(emptying[model]...)
+		if !slices.ContainsFunc(site.Recount(upkeep.Options{}).Examples, func(d forum.Drift) bool { return strings.HasPrefix(d.Counter, strings.TrimSuffix(model, "s")) }) {
+			t.Errorf("the check does not miss %s", model)
+		}
+		c.around(2, func() { Check(t, checker.Rebuild(t.Context(), model)) })
+		site.Settle()
+		Equal(t, "drift after rebuilding "+model, site.Recount(upkeep.Options{}).Examples, nil)
+		Equal(t, "what people see after rebuilding "+model, w.view(), want)
+	}
+}
+
+func TestEventsDeliveredTwiceWithCrashesBetweenGiveTheSameState(t *testing.T) {
+	t.Parallel()
+	site := Start(t, withoutWorkers)
+	w := newTown(site)
+	(&crowd{t: t, nodes: []Endpoint{site.Endpoint}, post: site.User("host").Post("busy")}).around(10, func() {})
+
+	// A crash ends a delivery at its nth statement, for one n after another, until one gets through.
+	var fuse atomic.Int64
+	var crash atomic.Pointer[context.CancelFunc]
+	trace := site.Storage.Trace
+	site.Storage.Trace = func(query string, args []any) {
+		if trace(query, args); fuse.Add(-1) == 0 {
+			(*crash.Load())()
+		}
+	}
+	command := site.Open()
+	site.Storage.Trace = trace
+	var turn sync.Mutex
+	var again []func()
+	crashes := 0
+	for i, consumer := range command.Outbox.Consumers {
+		command.Outbox.Consumers[i].Policy.Lease = time.Minute
+		command.Outbox.Consumers[i].Handle = func(ctx context.Context, events []forum.Event) error {
+			turn.Lock()
+			defer turn.Unlock()
+			again = append(again, func() { Check(t, consumer.Handle(t.Context(), events)) })
+			for n := int64(1); ; n += 1 + n/8 {
+				doomed, cancel := context.WithCancel(ctx)
+				crash.Store(&cancel)
+				fuse.Store(n)
+				err := consumer.Handle(doomed, events)
+				if fuse.Store(0); doomed.Err() == nil || ctx.Err() != nil {
+					return err
+				}
+				crashes++
+			}
+		}
+	}
+	Eventually(t, "every event is delivered", func() bool {
+		Check(t, command.Outbox.Drain(t.Context()))
+		return site.Number("SELECT COUNT(*) FROM deliveries") == 0
+	})
+	if crashes < 50 {
+		t.Fatalf("only %d deliveries were cut short", crashes)
+	}
+	Equal(t, "drift", site.Recount(upkeep.Options{}).Examples, nil)
+	want := w.view()
+	Equal(t, "profile", site.User("bob").Profile(), Profile{Name: "bob", CommentCount: 2, FollowingCount: 1, Points: 6})
+	Equal(t, "unread", []int{site.User("ann").Unread(), site.User("bob").Unread(), site.User("小明").Unread()}, []int{5, 3, 3})
+
+	rand.New(rand.NewPCG(5, 6)).Shuffle(len(again), func(i, j int) { again[i], again[j] = again[j], again[i] })
+	for _, deliver := range again {
+		deliver()
+	}
+	Equal(t, "after every event came again", w.view(), want)
+	Equal(t, "left in the outbox", site.Number("SELECT COUNT(*) FROM outbox"), 0)
+}

@@ -1,0 +1,165 @@
+package harness
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"mime"
+	"mime/quotedprintable"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/mail"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/emersion/go-sasl"
+	"github.com/emersion/go-smtp"
+)
+
+// Box collects what arrives from the server under test.
+type Box[T any] struct {
+	t     testing.TB
+	mu    sync.Mutex
+	items []T
+}
+
+// Put adds one.
+func (b *Box[T]) Put(item T) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.items = append(b.items, item)
+}
+
+// All returns those that have not been taken.
+func (b *Box[T]) All() []T {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return slices.Clone(b.items)
+}
+
+// Take waits for the oldest.
+func (b *Box[T]) Take() (item T) {
+	b.t.Helper()
+	Eventually(b.t, "something arrives", func() bool { return len(b.All()) > 0 })
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	item, b.items = b.items[0], b.items[1:]
+	return item
+}
+
+// Call is a request that a Receiver got.
+type Call struct {
+	Header http.Header
+	Body   []byte
+}
+
+// Receiver is a webhook's other end, on loopback.
+type Receiver struct {
+	Box[Call]
+	URL string
+	// Status is its answer, or with zero 204.
+	Status atomic.Int32
+}
+
+// NewReceiver starts one.
+func NewReceiver(t testing.TB) *Receiver {
+	r := &Receiver{Box: Box[Call]{t: t}}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		body, _ := io.ReadAll(request.Body)
+		w.Header().Set("Location", "/elsewhere")
+		w.WriteHeader(cmp.Or(int(r.Status.Load()), http.StatusNoContent))
+		r.Put(Call{request.Header, body})
+	}))
+	t.Cleanup(server.Close)
+	r.URL = server.URL
+	return r
+}
+
+// Letter is a mail, decoded.
+type Letter struct {
+	To, Subject, Body string
+	Header            mail.Header
+}
+
+// Link returns the path of the first link that starts so.
+func (l Letter) Link(start string) string {
+	return regexp.MustCompile(regexp.QuoteMeta(start) + `\S*`).FindString(l.Body)
+}
+
+// MailServer speaks SMTP on loopback. It needs a password, and has no mailbox named "nobody".
+type MailServer struct {
+	Box[Letter]
+	// Gate holds up every letter while it is locked.
+	Gate sync.RWMutex
+	// Waiting counts the letters that have come as far as the gate.
+	Waiting atomic.Int32
+	address string
+}
+
+// NewMailServer starts one.
+func NewMailServer(t testing.TB) *MailServer {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	Check(t, err)
+	m := &MailServer{Box: Box[Letter]{t: t}, address: listener.Addr().String()}
+	server := smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) { return &mailSession{server: m}, nil }))
+	server.AllowInsecureAuth = true
+	go func() { _ = server.Serve(listener) }()
+	t.Cleanup(func() { _ = server.Close() })
+	return m
+}
+
+// Flags send a site's mail there.
+func (m *MailServer) Flags() []string {
+	return []string{"--smtp=smtp://storey:p%40ss@" + m.address, "--mail-from=论坛 <talk@example.com>"}
+}
+
+type mailSession struct {
+	server   *MailServer
+	signedIn bool
+	to       string
+}
+
+func (*mailSession) AuthMechanisms() []string { return []string{sasl.Plain} }
+func (*mailSession) Reset()                   {}
+func (*mailSession) Logout() error            { return nil }
+
+func (s *mailSession) Auth(string) (sasl.Server, error) {
+	return sasl.NewPlainServer(func(_, user, password string) error {
+		s.signedIn = user == "storey" && password == "p@ss"
+		return nil
+	}), nil
+}
+
+func (s *mailSession) Mail(string, *smtp.MailOptions) error {
+	if !s.signedIn {
+		return smtp.ErrAuthRequired
+	}
+	return nil
+}
+
+func (s *mailSession) Rcpt(to string, _ *smtp.RcptOptions) error {
+	if s.to = to; strings.HasPrefix(to, "nobody@") {
+		return &smtp.SMTPError{Code: 550, Message: "no such mailbox"}
+	}
+	return nil
+}
+
+func (s *mailSession) Data(r io.Reader) error {
+	s.server.Waiting.Add(1)
+	s.server.Gate.RLock()
+	s.server.Waiting.Add(-1)
+	defer s.server.Gate.RUnlock()
+	message, err := mail.ReadMessage(r)
+	if err != nil {
+		return err
+	}
+	body, err := io.ReadAll(quotedprintable.NewReader(message.Body))
+	subject, unreadable := new(mime.WordDecoder).DecodeHeader(message.Header.Get("Subject"))
+	s.server.Put(Letter{To: s.to, Subject: subject, Body: string(body), Header: message.Header})
+	return errors.Join(err, unreadable)
+}
