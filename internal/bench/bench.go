@@ -10,9 +10,11 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
+	"github.com/storey/storey/internal/forum"
 	"github.com/storey/storey/internal/store"
 )
 
@@ -23,10 +25,11 @@ type Options struct {
 	Data     string        `default:"./data" placeholder:"DIR" help:"The scratch site goes in a new folder inside this one, so that it uses the same disk, and is then deleted (default: ${default})."`
 	DB       string        `name:"db" placeholder:"URL" help:"Measure on this MySQL or Vitess database, which must hold no posts. It is left filled."`
 	Redis    string        `placeholder:"URL" help:"Give the server this Redis."`
+	Kafka    string        `placeholder:"HOST:PORT" help:"Give the server this broker."`
 	Comments int           `default:"100000" help:"Comments on the big post, from 2,000."`
 	Round    time.Duration `default:"2s" help:"Length of one round."`
 	Rounds   int           `default:"5" help:"Rounds of Storey and of its baseline, taken in turn."`
-	Only     []string      `enum:"import,uncached,page,html,listeners,busy,likes,write" help:"Run only some of: ${enum}."`
+	Only     []string      `enum:"import,uncached,page,html,listeners,search,busy,likes,lag,write,sustained,leaderboard" help:"Run only some of: ${enum}. The last runs only when it is named."`
 
 	Out io.Writer `kong:"-"`
 }
@@ -44,7 +47,8 @@ type bench struct {
 	dir      string
 	storage  []string // the flags that name the scratch site
 	secret   string
-	database *store.Store // nil on SQLite
+	big      forum.ID // the post that the loads write to
+	database *store.Store
 }
 
 // Run fills a scratch site and measures it. It fails if any answer was wrong.
@@ -61,18 +65,17 @@ func Run(ctx context.Context, options Options) error {
 	fmt.Fprintf(b.Out, "%d cores, shared with %d clients. The big post has %d comments of %d characters, %d%% of them replies.\n\n",
 		runtime.NumCPU(), clients, b.Comments, commentLength, replyPercent)
 
-	if b.DB != "" {
-		if b.database, err = openEmpty(ctx, b.DB); err != nil {
-			return err
-		}
-		defer b.database.Close()
-		b.storage = append(b.storage, "--db", b.DB)
+	if b.database, err = openEmpty(ctx, store.Options{Dir: b.storage[1], URL: b.DB, Connections: 8}); err != nil {
+		return err
 	}
-	s, filled, err := b.newSite(ctx, b.storage, "--redis", b.Redis)
+	defer b.database.Close()
+	b.storage = append(b.storage, "--db", b.DB)
+	s, filled, err := b.newSite(ctx, b.storage, "--redis", b.Redis, "--kafka", b.Kafka)
 	if err != nil {
 		return err
 	}
 	defer s.stop()
+	b.big = s.bigID
 	b.printImport("Import", filled)
 	for _, scenario := range scenarios {
 		if b.chosen(scenario.name) {
@@ -81,12 +84,15 @@ func Run(ctx context.Context, options Options) error {
 			}
 		}
 	}
-	return b.verify(ctx, s, b.storage)
+	if err := b.verify(ctx, s, b.storage); err != nil || !slices.Contains(b.Only, "leaderboard") {
+		return err
+	}
+	return b.leaderboards(ctx) // last, since a recount of so many users takes long
 }
 
 // openEmpty refuses a database that may be a real site's.
-func openEmpty(ctx context.Context, url string) (*store.Store, error) {
-	db, err := store.Open(ctx, store.Options{URL: url, Connections: 2})
+func openEmpty(ctx context.Context, options store.Options) (*store.Store, error) {
+	db, err := store.Open(ctx, options)
 	if err != nil {
 		return nil, err
 	}
@@ -120,6 +126,9 @@ type comparison struct {
 func (b *bench) compare(ctx context.Context, c comparison) error {
 	var subject, baseline, beside sample
 	for range b.Rounds {
+		if err := b.catchUp(ctx); err != nil { // or the last round's events would slow the baseline
+			return err
+		}
 		baseline.add(c.baseline.run(ctx, b.Round))
 		var running sync.WaitGroup
 		if c.beside != nil {
@@ -131,6 +140,10 @@ func (b *bench) compare(ctx context.Context, c comparison) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
+	return b.report(c, subject, baseline, beside)
+}
+
+func (b *bench) report(c comparison, subject, baseline, beside sample) error {
 	fmt.Fprintf(b.Out, "%s: %.2f of the baseline's rate\n", c.title, subject.rate()/baseline.rate())
 	b.printSample("Storey", &subject)
 	if c.beside != nil {

@@ -29,6 +29,7 @@ var scenarios = []scenario{
 	{"page", (*bench).besideSQLite},
 	{"html", (*bench).postPage},
 	{"listeners", (*bench).listeners},
+	{"search", (*bench).search},
 	{"busy", func(b *bench, ctx context.Context, s *site) error {
 		return b.cachedPages(ctx, s, comparison{title: "First page under 50 comments a second", beside: s.commenting(50, true)}, 1, forum.Newest)
 	}},
@@ -36,7 +37,9 @@ var scenarios = []scenario{
 		c := comparison{title: "Five pages in three sorts under 1,000 likes a second", beside: s.liking(1000)}
 		return b.cachedPages(ctx, s, c, 5, forum.Newest, forum.Oldest, forum.Top)
 	}},
+	{"lag", (*bench).lag},
 	{"write", (*bench).writes},
+	{"sustained", (*bench).sustained},
 }
 
 func (b *bench) cachedPages(ctx context.Context, s *site, c comparison, count int, sorts ...forum.CommentSort) error {
@@ -129,24 +132,29 @@ func (b *bench) plainWrites(ctx context.Context, s *site) (store.Baseline, strin
 		return lone, "lone one-row SQLite commits", 1, err
 	}
 	// The lease outlasts the rounds, so it needs no renewing.
-	if _, err := b.database.LeaseNode(ctx, time.Duration(4*b.Rounds)*b.Round+5*time.Minute); err != nil {
+	if _, err := b.database.LeaseNode(ctx, time.Duration(8*b.Rounds)*b.Round+10*time.Minute); err != nil {
 		return store.Baseline{}, "", 0, err
 	}
 	each, err := b.database.TransactionEach(s.smallID, clients)
 	return each, "a transaction each, no HTTP", clients, err
 }
 
-func (b *bench) writes(ctx context.Context, s *site) error {
+// writing compares comments with plain writes. Call done when it has run.
+func (b *bench) writing(ctx context.Context, s *site) (c comparison, done func(), err error) {
 	plain, name, writers, err := b.plainWrites(ctx, s)
+	row := text(0, commentLength)
+	return comparison{
+		title: "Durable comments on the big post", subject: s.commenting(0, false), baselineName: name,
+		baseline: &load{clients: writers, work: func(*client, int) error { return plain.Write(ctx, row) }},
+	}, func() { _ = plain.Close() }, err // what it leaves behind fails the recount
+}
+
+func (b *bench) writes(ctx context.Context, s *site) error {
+	c, done, err := b.writing(ctx, s)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = plain.Close() }() // what it leaves behind fails the recount
-	row := text(0, commentLength)
-	c := comparison{
-		title: "Durable comments on the big post", subject: s.commenting(0, false), baselineName: name,
-		baseline: &load{clients: writers, work: func(*client, int) error { return plain.Write(ctx, row) }},
-	}
+	defer done()
 	if err := b.compare(ctx, c); err != nil {
 		return err
 	}

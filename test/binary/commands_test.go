@@ -81,8 +81,21 @@ func TestTheBenchmarkRunsAndChecksItsAnswers(t *testing.T) {
 	t.Parallel()
 	data := t.TempDir()
 	out := Run(t, 0, "bench", "--data", data, "--comments=2000", "--rounds=1", "--round=200ms")
-	Contains(t, out, "First page:", "Uncached pages", "Durable comments", "The post's own page", "200 listeners", "all counts agree")
+	Contains(t, out, "First page:", "Uncached pages", "Durable comments", "The post's own page", "200 listeners", "Searches", "every read model", "events waiting", "all counts agree")
 	left, err := os.ReadDir(data)
 	Check(t, err)
 	Equal(t, "files left behind", len(left), 0)
+}
+
+func TestRebuildPutsBackWhatCheckFindsMissing(t *testing.T) {
+	t.Parallel()
+	db := NewDatabase(t)
+	ann := db.Spawn().User("ann")
+	comment := ann.Comment(ann.Post("p"), "needle")
+	db.Settle()
+	db.Everywhere("DELETE FROM search_entries")
+	Contains(t, Run(t, 1, db.Command("check")...), "search: 2 rows differ")
+	Contains(t, Run(t, 2, db.Command("rebuild", "serch")...), "there are: feeds, follows")
+	Contains(t, Run(t, 0, db.Command("rebuild", "all")...), "Rebuilt search")
+	Equal(t, "hits", ann.Search("needle"), IDs(comment))
 }

@@ -1,0 +1,92 @@
+package bench
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/storey/storey/internal/api"
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/store"
+)
+
+// rank gives points on a leaderboard to users, who are created if they are new. It skips the API, which would take an hour.
+func (b *bench) rank(ctx context.Context, board string, count int) error {
+	const atOnce = 5000
+	for first := 0; first < count; first += atOnce {
+		var people []forum.User
+		var ids []forum.ID
+		var earned store.Earnings
+		for n := first; n < min(first+atOnce, count); n++ {
+			id, points := rankedUser(n), 1+int64(rand.New(rand.NewPCG(uint64(n), 1)).ExpFloat64()*2000)
+			people, ids = append(people, forum.User{ID: id, Name: fmt.Sprint("Player ", n)}), append(ids, id)
+			earned.Due = append(earned.Due, forum.Entry{User: id, Subject: id + forum.ID(count), Points: points, Result: forum.Result{Leaderboard: board}})
+		}
+		p := b.database.NewPatch(false)
+		err := cmp.Or(b.database.SaveUsers(ctx, people...), p.CompareLedger(ctx, earned), p.Apply(ctx),
+			b.database.SyncRankings(ctx, ids, []forum.Tally{forum.CustomLeaderboard(board)}))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func rankedUser(n int) forum.ID { return forum.ID(1<<50 + n) }
+
+// asking is one client that wants a part in each answer.
+func asking(address, part string, path func(n int) string) *load {
+	return &load{clients: 1, work: func(c *client, n int) error {
+		body, err := c.do(request{address: address, method: http.MethodGet, path: api.Prefix + path(n)}, http.StatusOK)
+		if err == nil && !bytes.Contains(body, []byte(part)) {
+			return fmt.Errorf("%s lacks %s", path(n), part)
+		}
+		return err
+	}}
+}
+
+func (b *bench) leaderboards(ctx context.Context) error {
+	const few = 200
+	many := 10 * b.Comments
+	if err := cmp.Or(b.rank(ctx, "many", many), b.rank(ctx, "few", few)); err != nil {
+		return err
+	}
+	cold, err := b.serve(ctx, b.storage, "--cache-mb=0", "--redis", b.Redis)
+	if err != nil {
+		return err
+	}
+	defer cold.stop()
+	top := func(board string) *load {
+		return asking(cold.address, `"next_cursor"`, func(int) string { return "/leaderboards/" + board + "?limit=100" })
+	}
+	place := func(board string, count int) *load {
+		return asking(cold.address, `"rank"`, func(n int) string {
+			return "/leaderboards/" + board + "/users/" + rankedUser(scatter(n, count)).String()
+		})
+	}
+	if b.Redis != "" { // which the first reads fill
+		top("many").run(ctx, time.Duration(b.Rounds)*b.Round*2)
+	}
+	const baseline = "the same among 200"
+	return cmp.Or(
+		b.compare(ctx, comparison{title: fmt.Sprintf("The top 100 of %d users, uncached, one client", many), subject: top("many"), baseline: top("few"), baselineName: baseline}),
+		b.compare(ctx, comparison{title: "Any user's rank among them", subject: place("many", many), baseline: place("few", few), baselineName: baseline}),
+	)
+}
+
+// search asks for what no cache has. Each word is in more than half the comments, and each number in one.
+func (b *bench) search(ctx context.Context, s *site) error {
+	rare := asking(s.address, "<mark>", func(n int) string { return fmt.Sprint("/search?q=", 1+scatter(n, b.Comments)) })
+	common := asking(s.address, "<mark>", func(n int) string {
+		random := rand.New(rand.NewPCG(uint64(n), 2))
+		return "/search?q=" + strings.Join([]string{words[random.IntN(len(words))], words[random.IntN(len(words))], words[random.IntN(len(words))]}, "+") +
+			"&limit=" + strconv.Itoa(15+n%11)
+	})
+	return b.compare(ctx, comparison{title: "Searches for three common words, one client", subject: common, baseline: rare, baselineName: "for a rare one"})
+}
