@@ -94,7 +94,7 @@ func TestRemovalsAndEditsAreNeverTrailed(t *testing.T) {
 
 func TestConcurrentMissesShareOneLoad(t *testing.T) {
 	t.Parallel()
-	site := Start(t)
+	site := Start(t, withoutWorkers) // which read texts too
 	post := site.User("ann").Post("p")
 	site.User("ann").Comment(post, "c")
 	statements := site.Trace(func() {
@@ -105,7 +105,7 @@ func TestConcurrentMissesShareOneLoad(t *testing.T) {
 
 func TestABodyIsNotReadAgainForACommentOrForCounters(t *testing.T) {
 	t.Parallel()
-	site := Start(t)
+	site := Start(t, withoutWorkers) // which read texts too
 	ann := site.User("ann")
 	post := ann.Post("p")
 	Equal(t, "for counters", reads(site.Trace(func() { Get[Post](ann, post.Path()+"/counters") }), "post_bodies"), 0)

@@ -3,6 +3,7 @@ package behaviour
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/storey/storey/internal/app"
 	"github.com/storey/storey/internal/forum"
 	"github.com/storey/storey/internal/upkeep"
 	. "github.com/storey/storey/test/harness"
@@ -117,14 +119,15 @@ func TestEventsDeliveredTwiceWithCrashesBetweenGiveTheSameState(t *testing.T) {
 	// A crash ends a delivery at its nth statement, for one n after another, until one gets through.
 	var fuse atomic.Int64
 	var crash atomic.Pointer[context.CancelFunc]
-	trace := site.Storage.Trace
-	site.Storage.Trace = func(query string, args []any) {
-		if trace(query, args); fuse.Add(-1) == 0 {
+	storage := site.Storage
+	storage.Trace = func(query string, args []any) {
+		if site.Storage.Trace(query, args); fuse.Add(-1) == 0 {
 			(*crash.Load())()
 		}
 	}
-	command := site.Open()
-	site.Storage.Trace = trace
+	command, err := app.Open(t.Context(), storage, slog.New(slog.DiscardHandler))
+	Check(t, err)
+	defer command.Close()
 	var turn sync.Mutex
 	var again []func()
 	crashes := 0
