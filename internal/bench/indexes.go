@@ -80,7 +80,7 @@ func (b *bench) leaderboards(ctx context.Context) error {
 	)
 }
 
-// search asks for what no cache has. Each word is in more than half the comments, and each number in one.
+// search asks for what no cache has. Each word is in about half the comments, and each number in one.
 func (b *bench) search(ctx context.Context, s *site) error {
 	rare := asking(s.address, "<mark>", func(n int) string { return fmt.Sprint("/search?q=", 1+scatter(n, b.Comments)) })
 	common := asking(s.address, "<mark>", func(n int) string {
