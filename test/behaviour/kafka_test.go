@@ -28,7 +28,9 @@ func TestKafkaGetsEachOwnersEventsInOrderAcrossAnOutage(t *testing.T) {
 	Eventually(t, "the other consumers go on", func() bool { return bob.Profile().Points == 30 && len(ann.Search("edited")) == 10 })
 	Eventually(t, "the failure is logged", func() bool { return strings.Contains(worker.Log.String(), "consumer=kafka") })
 	site.Moderator().Move(post, "locked").Want(200)
+	worker.Stop() // with whatever its client still held
 	broker.Start()
+	db.Serve(broker.Flag())
 	db.Settle()
 
 	Equal(t, "the post's", Each(broker.Events(post.ID), func(e Event) string { return e.Type }), append(want, "post.status_changed"))
