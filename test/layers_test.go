@@ -17,8 +17,8 @@ var layers = [][]string{
 	{"store"},
 	{"outbox", "screen"},
 	{"account", "discussion"},
-	{"activity", "live", "media", "moderation", "ranking", "search", "transfer", "upkeep"},
-	{"delivery"},
+	{"activity", "live", "media", "moderation", "privacy", "ranking", "search", "transfer", "upkeep"},
+	{"backup", "delivery"},
 	{"api", "web"},
 	{"app", "bench"},
 }

@@ -19,7 +19,11 @@ type commands struct {
 	Version kong.VersionFlag `env:"-" help:"Print the version."`
 
 	Serve    serveCommand    `cmd:"" help:"Migrate the database and serve the site and the API."`
-	Import   importCommand   `cmd:"" help:"Import a WordPress export. Running it again duplicates nothing."`
+	Import   importCommand   `cmd:"" help:"Import another system's export, or Storey's own. Running it again duplicates nothing."`
+	Export   exportCommand   `cmd:"" help:"Write the whole site to a file that import can put in any database. The server may keep running."`
+	Backup   backupCommand   `cmd:"" help:"Copy an SQLite site with its uploads and secrets. The server may keep running."`
+	Restore  restoreCommand  `cmd:"" help:"Verify a backup and put it in the data folder."`
+	Archive  archiveCommand  `cmd:"" help:"Move idle posts' comments and old ledger entries to the cold tables. The server may keep running."`
 	User     userCommand     `cmd:"" help:"Create a user, set their role or reset their password."`
 	Check    checkCommand    `cmd:"" help:"Recount everything and list what differs. Exits with 0 if all agrees, 1 if not and 2 if it could not run."`
 	Rebuild  rebuildCommand  `cmd:"" help:"Make a read model afresh from the rows that it follows from. The server may keep running."`

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"time"
@@ -15,25 +16,31 @@ import (
 type progress struct{ bar *progressbar.ProgressBar }
 
 func (p *progress) start(stage string, total int64) func(int64) {
-	if total > 0 && term.IsTerminal(int(os.Stderr.Fd())) {
-		p.bar = progressbar.NewOptions64(total,
+	if p.end(); term.IsTerminal(int(os.Stderr.Fd())) {
+		bar := progressbar.NewOptions64(cmp.Or(total, -1),
 			progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(stage), progressbar.OptionShowCount(),
-			progressbar.OptionShowBytes(stage == transfer.Reading), progressbar.OptionThrottle(100*time.Millisecond),
+			progressbar.OptionShowBytes(stage == transfer.Reading || stage == transfer.Copying), progressbar.OptionThrottle(100*time.Millisecond),
 			progressbar.OptionSetWidth(30), progressbar.OptionSetRenderBlankState(true))
-		return func(n int64) { _ = p.bar.Add64(n) } // a bar that cannot be drawn must not stop an import
+		p.bar = bar
+		return func(n int64) { _ = bar.Add64(n) } // a bar that cannot be drawn must not stop the work
 	}
 	var done int64
 	last := time.Now()
 	return func(n int64) {
-		if done += n; total > 0 && time.Since(last) > 3*time.Second {
-			last = time.Now()
+		if done += n; time.Since(last) < 3*time.Second {
+			return
+		}
+		if last = time.Now(); total > 0 {
 			fmt.Fprintf(os.Stderr, "%s: %d%%\n", stage, 100*done/total)
+		} else {
+			fmt.Fprintf(os.Stderr, "%s: %d\n", stage, done)
 		}
 	}
 }
 
 func (p *progress) end() {
 	if p.bar != nil {
+		_ = p.bar.Exit()
 		fmt.Fprintln(os.Stderr)
 		p.bar = nil
 	}

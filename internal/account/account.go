@@ -84,7 +84,7 @@ func (s *Service) HostUser(ctx context.Context, who Identity) (_ forum.User, err
 	if !forum.Blank(who.Name) {
 		who.Name = s.screen.MaskName(forum.DisplayName(who.Name))
 	}
-	key := forum.DigestOf("jwt", who.Subject)
+	key := forum.HostKey(who.Subject)
 	user, found := s.known.GetIfPresent(key)
 	if !found || !forum.Blank(who.Name) && user.Name != forum.DisplayName(who.Name) {
 		if user, err = s.enrol(ctx, key, who.Name); err != nil {
@@ -103,9 +103,18 @@ func (s *Service) enrol(ctx context.Context, key forum.Digest, name string) (for
 	user := forum.User{ID: ids[key], Name: forum.DisplayName(name)}
 	if forum.Blank(name) {
 		stored, err := s.store.Users(ctx, []forum.ID{user.ID})
-		if existing, found := stored[user.ID]; err != nil || found {
+		if existing, found := stored[user.ID]; err != nil || found && !existing.Erased {
 			return existing, err
 		}
 	}
 	return s.store.SaveMember(ctx, user)
+}
+
+// Shut ends a user's account. With release, whoever next comes under one of their names is someone new.
+func (s *Service) Shut(ctx context.Context, user forum.ID, release bool) error {
+	defer s.known.InvalidateAll()
+	if err := s.store.CloseAccount(ctx, user); err != nil || !release {
+		return err
+	}
+	return s.store.ReleaseNames(ctx, user, firstAdmin)
 }

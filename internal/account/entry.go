@@ -85,12 +85,27 @@ func (s *Service) ChangePassword(ctx context.Context, actor forum.Actor, old, pa
 	if err = cmp.Or(err, checkPassword(a.Name, password)); err != nil {
 		return err
 	}
-	if _, err := s.guess(ctx, actor, Credentials{Name: a.Name, Password: old}); errors.Is(err, errWrongPassword) {
-		return forum.Refuse(forum.Forbidden, "wrong_password", "the old password is wrong") // the sign-in is still good
-	} else if err != nil {
+	if err := s.recheck(ctx, actor, a, old); err != nil {
 		return err
 	}
 	return s.SetPassword(ctx, a.User, password, actor.SignIn)
+}
+
+func (s *Service) recheck(ctx context.Context, actor forum.Actor, a forum.Account, password string) error {
+	_, err := s.guess(ctx, actor, Credentials{Name: a.Name, Password: password})
+	if errors.Is(err, errWrongPassword) {
+		return forum.Refuse(forum.Forbidden, "wrong_password", "the password is wrong") // the sign-in is still good
+	}
+	return err
+}
+
+// Confirm refuses an actor whose account has a password, unless this is it.
+func (s *Service) Confirm(ctx context.Context, actor forum.Actor, password string) error {
+	a, _, err := s.store.Account(ctx, actor.ID)
+	if err != nil || a.Password == "" {
+		return err
+	}
+	return s.recheck(ctx, actor, a, password)
 }
 
 // Rename gives the actor's account another name. The old one stays theirs, so that nobody can pass for them with it.

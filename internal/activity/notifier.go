@@ -14,7 +14,7 @@ const noticeModel = "notifications"
 // Notifier is the consumer that tells people of replies, mentions, likes and moderators' decisions.
 func Notifier(db *store.Store) outbox.Consumer {
 	return outbox.Follower{
-		Name: "notices", Texts: true,
+		Name: forum.NoticeConsumer, Texts: true,
 		Wants: func(e *forum.Event) bool {
 			return (e.Moves() || e.Edits() || e.Likes()) && (!e.Imported || !e.Creates())
 		},

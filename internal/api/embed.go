@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"reflect"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -58,7 +57,7 @@ func (s *server) embedRoutes() {
 	events := s.operation(route{id: "follow-post", tag: tag, pattern: "GET /posts/{post}/events", summary: "Follow a public post by server-sent events", access: anyone})
 	events.Responses = map[string]*huma.Response{"200": {
 		Description: "Events named update, with this data, and a last one named gone if the post leaves public view",
-		Content:     map[string]*huma.MediaType{"text/event-stream": {Schema: s.api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[discussion.Update](), true, "")}},
+		Content:     map[string]*huma.MediaType{"text/event-stream": {Schema: schemaOf[discussion.Update](s)}},
 	}}
 	huma.Register(s.api, events, func(ctx context.Context, in *struct {
 		PostParam

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"reflect"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -28,8 +27,7 @@ type sharedPage[I, B any] struct {
 func handlePage[I, B any](s *server, r route, p sharedPage[I, B]) {
 	r.access = anyone
 	op := s.operation(r)
-	schema := s.api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[B](), true, "")
-	op.Responses = map[string]*huma.Response{"200": {Content: map[string]*huma.MediaType{"application/json": {Schema: schema}}}}
+	op.Responses = map[string]*huma.Response{"200": {Content: map[string]*huma.MediaType{"application/json": {Schema: schemaOf[B](s)}}}}
 	encode := func(ctx context.Context, viewer forum.Actor, in *I) (*cache.Page, error) {
 		body, version, err := p.load(ctx, viewer, in)
 		if err != nil {

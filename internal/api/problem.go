@@ -19,6 +19,13 @@ import (
 func init() {
 	// huma offers these only as package variables.
 	huma.NewError = newProblem
+	huma.NewErrorWithContext = func(ctx huma.Context, status int, message string, errs ...error) huma.StatusError {
+		p := newProblem(status, message, errs...).(*Problem)
+		if errors.Is(p.cause, forum.ErrMerged) && ctx.Param("post") != "" {
+			p.Status, p.Title = http.StatusPermanentRedirect, http.StatusText(http.StatusPermanentRedirect)
+		}
+		return p
+	}
 	huma.DefaultArrayNullable = false
 }
 
@@ -104,6 +111,8 @@ func (s *server) finishProblem(ctx huma.Context, _ string, body any) (any, error
 	p.RequestID = w.Header().Get(requestIDHeader)
 	w.Header().Set("Cache-Control", "no-store")
 	switch p.Status {
+	case http.StatusPermanentRedirect:
+		w.Header().Set("Location", s.forward(r))
 	case http.StatusUnauthorized:
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	case http.StatusRequestEntityTooLarge:

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"reflect"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -26,9 +27,11 @@ import (
 	"github.com/storey/storey/internal/live"
 	"github.com/storey/storey/internal/media"
 	"github.com/storey/storey/internal/moderation"
+	"github.com/storey/storey/internal/privacy"
 	"github.com/storey/storey/internal/ranking"
 	"github.com/storey/storey/internal/screen"
 	"github.com/storey/storey/internal/search"
+	"github.com/storey/storey/internal/transfer"
 	"github.com/storey/storey/internal/upkeep"
 )
 
@@ -54,6 +57,8 @@ type Services struct {
 	Mail       *delivery.Mail
 	Webhooks   *delivery.Webhooks
 	Live       *live.Hub
+	Threads    transfer.Threads
+	Privacy    *privacy.Service
 	Proxies    limit.Proxies
 	Checker    *upkeep.Checker
 	Pages      *cache.Cache
@@ -82,7 +87,9 @@ func New(mux *http.ServeMux, services Services) http.Handler {
 	s.moderationRoutes()
 	s.screenRoutes()
 	s.accountRoutes()
+	s.privacyRoutes()
 	s.embedRoutes()
+	s.threadRoutes()
 	s.userRoutes()
 	s.tieRoutes()
 	s.notificationRoutes()
@@ -135,6 +142,10 @@ func (s *server) operation(r route) huma.Operation {
 		Metadata:     map[string]any{accessKey: r.access, scopeKey: cmp.Or(r.scope, scopeOf(method, path))},
 		MaxBodyBytes: cmp.Or(r.maxBytes, MaxRequestBytes), BodyReadTimeout: bodyTimeout, Middlewares: s.gate(path),
 	}
+}
+
+func schemaOf[B any](s *server) *huma.Schema {
+	return s.api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[B](), true, "")
 }
 
 // answer is a JSON body.

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/storey/storey/internal/account"
+	"github.com/storey/storey/internal/backup"
 	"github.com/storey/storey/internal/delivery"
 	"github.com/storey/storey/internal/forum"
 	"github.com/storey/storey/internal/limit"
@@ -19,6 +20,7 @@ import (
 	"github.com/storey/storey/internal/moderation"
 	"github.com/storey/storey/internal/screen"
 	"github.com/storey/storey/internal/store"
+	"github.com/storey/storey/internal/upkeep"
 	"github.com/storey/storey/internal/web"
 )
 
@@ -80,6 +82,9 @@ type Config struct {
 	moderation.ReviewerOptions `embed:"" group:"Outside reviewers"`
 	Points                     forum.PointRules        `embed:"" group:"Points" prefix:"points-"`
 	Images                     media.Options           `embed:"" group:"Images"`
+	Archive                    upkeep.Archiving        `embed:"" group:"Cold storage" prefix:"archive-"`
+	ArchiveEvery               time.Duration           `default:"24h" group:"Cold storage" help:"How often the server archives; 0 for never."`
+	Backup                     backup.Schedule         `embed:"" group:"Backups" prefix:"backup-"`
 	Mail                       delivery.MailOptions    `embed:"" group:"Mail"`
 	Webhooks                   delivery.WebhookOptions `embed:"" group:"Webhooks"`
 	Kafka                      delivery.KafkaOptions   `embed:"" group:"Kafka"`
@@ -97,6 +102,9 @@ func (c *Config) Validate() error {
 		if c.PublicURL, _ = forum.OriginOf(c.PublicURL); err != nil || c.PublicURL == "" || strings.Trim(address.Path, "/") != "" {
 			return errors.New("--public-url must be an address with no path, such as https://talk.example.com")
 		}
+	}
+	if c.Backup.Dir != "" && (c.DB != "" || c.Backup.Every <= 0) {
+		return errors.New("--backup-dir needs SQLite and a --backup-every above 0; for MySQL and Vitess use their own tools")
 	}
 	if len(c.Roles) == 0 {
 		return errors.New("--roles is empty")

@@ -19,11 +19,14 @@ import (
 	"github.com/storey/storey/internal/live"
 	"github.com/storey/storey/internal/media"
 	"github.com/storey/storey/internal/moderation"
+	"github.com/storey/storey/internal/outbox"
+	"github.com/storey/storey/internal/privacy"
 	"github.com/storey/storey/internal/ranking"
 	"github.com/storey/storey/internal/redis"
 	"github.com/storey/storey/internal/screen"
 	"github.com/storey/storey/internal/search"
 	"github.com/storey/storey/internal/store"
+	"github.com/storey/storey/internal/transfer"
 	"github.com/storey/storey/internal/upkeep"
 	"github.com/storey/storey/internal/web"
 )
@@ -107,6 +110,7 @@ func (s *Server) makeServices(ctx context.Context, config Config, parts screen.P
 	v.Activity = &activity.Service{Store: db, Screen: v.Screen, Discussion: v.Discussion, Log: log}
 	v.Ranking = &ranking.Service{Store: db, Accounts: v.Accounts, Discussion: v.Discussion, Mirror: mirror}
 	v.Search, v.Live = search.New(db, v.Screen, v.Discussion), live.New(v.Discussion, config.MaxListeners)
+	v.Threads, v.Privacy = transfer.Threads{Store: db}, &privacy.Service{Store: db, Screen: v.Screen, Accounts: v.Accounts}
 	s.closers = append(s.closers, v.Accounts.Close, v.Search.Close)
 	v.Mail, err = config.Mail.Mail(delivery.MailParts{
 		Store: db, Screen: v.Screen, Accounts: v.Accounts, Activity: v.Activity, Log: log, Seal: forum.Seal(parts.Secret), SiteName: config.Site.SiteName, Address: s.address,
@@ -145,7 +149,7 @@ func (s *Server) route(config Config) {
 	v, mux := &s.services, http.NewServeMux()
 	s.Pages = web.Mount(mux, web.Services{
 		Accounts: v.Accounts, Discussion: v.Discussion, Screen: v.Screen, Moderation: v.Moderation, Activity: v.Activity, Ranking: v.Ranking, Search: v.Search,
-		Media: v.Media, Mail: v.Mail, Webhooks: v.Webhooks, Pages: v.Pages, Log: v.Log, Options: config.Site,
+		Media: v.Media, Mail: v.Mail, Webhooks: v.Webhooks, Threads: v.Threads, Privacy: v.Privacy, Pages: v.Pages, Log: v.Log, Options: config.Site,
 		Proxies: config.TrustedProxy, PublicURL: config.PublicURL, Serves: slices.Contains(config.Roles, api.OtherRole),
 	})
 	s.http = &http.Server{
@@ -173,10 +177,18 @@ func (s *Server) keepUp(config Config, reviewers moderation.Reviewers) {
 	if reviewers.Any() {
 		s.every(200*time.Millisecond, "ask the outside reviewers", func(ctx context.Context) error { return v.Moderation.Review(ctx, reviewers) })
 	}
-	for _, job := range []upkeep.Job{
+	archiver := upkeep.Archiver{Store: s.Store, Archiving: config.Archive}
+	jobs := []upkeep.Job{
 		s.Checker.CheckJob(config.CheckEvery, s.log), s.Checker.LeaderboardJob(s.log), upkeep.ExpiryJob(s.Store),
 		{Name: "images", Every: config.Images.SweepEvery, Run: v.Media.Sweep},
-	} {
+		{Name: "merges", Every: outbox.ChoresEvery, Run: v.Threads.Merges().RunDue},
+		{Name: "erasures", Every: outbox.ChoresEvery, Run: v.Privacy.Erasures().RunDue},
+		archiver.Job(config.ArchiveEvery, s.log), archiver.WarmJob(),
+	}
+	if config.Backup.Dir != "" {
+		jobs = append(jobs, config.Backup.Job(config.Data, s.log))
+	}
+	for _, job := range jobs {
 		if job.Every > 0 {
 			s.background(func(ctx context.Context) { job.Keep(ctx, s.Store, s.log) })
 		}

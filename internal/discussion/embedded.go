@@ -50,7 +50,7 @@ func (s *Service) Threads(ctx context.Context, board, origin string, pages []for
 	for _, id := range reserved {
 		ids = append(ids, id)
 	}
-	posts, err := s.store.Posts(ctx, ids)
+	posts, err := s.store.CurrentPosts(ctx, ids)
 	found = Threads{Items: make([]PageThread, len(pages)), Guests: s.screen.TakesGuests(board)}
 	for i, page := range pages {
 		switch post := posts[reserved[names[i]]]; {
@@ -93,9 +93,10 @@ func (s *Service) CommentOnPage(ctx context.Context, actor forum.Actor, in PageC
 	if comment.Post, err = s.store.LookUpName(ctx, name); err != nil {
 		return shown, false, err
 	}
-	if board, err := s.store.BoardOf(ctx, comment.Post); err != nil {
+	if posts, err := s.store.CurrentPosts(ctx, []forum.ID{comment.Post}); err != nil {
 		return shown, false, err
-	} else if board != "" {
+	} else if post := posts[comment.Post]; post != nil {
+		comment.Post = post.ID
 		return s.AddComment(ctx, actor, comment)
 	}
 	return s.startThread(ctx, actor, in, name, comment)
@@ -140,7 +141,7 @@ func (s *Service) threadFor(ctx context.Context, in PageComment, first forum.Mov
 	if suspect := first.Mark != "" && first.Mark != forum.HeldByPolicy && first.Mark != forum.AwaitsReviewers; suspect || forum.Blank(title) {
 		title = address.Host + address.Path
 	}
-	site := forum.DigestOf("site", address.Host)
+	site := forum.SiteKey(address.Host)
 	ids, err := s.store.ReserveNames(ctx, site)
 	if err != nil {
 		return nil, err

@@ -53,7 +53,9 @@ type source func(context.Context, forum.ID, func(*store.Snapshot) error) error
 // read runs fn on a snapshot of a post that viewer may see. Any other post does not exist for them.
 func (from source) read(ctx context.Context, viewer forum.Actor, id forum.ID, fn func(*store.Snapshot) error) error {
 	return from(ctx, id, func(snap *store.Snapshot) error {
-		if !snap.Post().VisibleTo(viewer) {
+		if snap.Post().MergedInto != 0 {
+			return forum.ErrMerged
+		} else if !snap.Post().VisibleTo(viewer) {
 			return forum.ErrNoPost
 		}
 		return fn(snap)
@@ -67,6 +69,9 @@ func (s *Service) write(ctx context.Context, actor forum.Actor, id forum.ID, nee
 	}
 	var pictured []store.Ref
 	err := s.store.WritePost(ctx, id, needs, func(tx *store.PostTx) error {
+		if post, _ := tx.Post(); post != nil && post.MergedInto != 0 {
+			return forum.ErrMerged
+		}
 		before := len(tx.Events())
 		err := fn(tx)
 		for _, e := range tx.Events()[before:] {

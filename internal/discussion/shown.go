@@ -13,6 +13,7 @@ type Author struct {
 	Name   string       `json:"name" doc:"Plain text"`
 	URL    string       `json:"url,omitempty" doc:"The website that an imported author gave"`
 	Guest  bool         `json:"guest,omitempty" doc:"The name is only what they typed"`
+	Erased bool         `json:"erased,omitempty" doc:"They erased their account, and the name only says so"`
 	Avatar forum.Avatar `json:"avatar_url,omitempty" doc:"A path on this server"`
 }
 
@@ -34,6 +35,7 @@ type Summary struct {
 	Status   forum.Status `json:"status" enum:"draft,pending_review,published,locked,hidden,deleted"`
 	Author   *Author      `json:"author"`
 	Counters
+	Score       int64      `json:"imported_score,omitempty" doc:"Votes from an import, which name no voter. If positive, it is a part of like_count"`
 	CreatedAt   forum.Time `json:"created_at" format:"date-time"`
 	PublishedAt forum.Time `json:"published_at,omitempty" format:"date-time"`
 	EditedAt    forum.Time `json:"edited_at,omitempty" format:"date-time"`
@@ -60,6 +62,7 @@ type Comment struct {
 	Author     *Author      `json:"author,omitempty" doc:"Absent on a placeholder"`
 	BodyHTML   string       `json:"body_html,omitempty" doc:"Sanitised HTML; absent on a placeholder"`
 	LikeCount  int64        `json:"like_count"`
+	Score      int64        `json:"imported_score,omitempty" doc:"Votes from an import, which name no voter. If positive, it is a part of like_count"`
 	ReplyCount int64        `json:"reply_count" doc:"Published descendants"`
 	CreatedAt  forum.Time   `json:"created_at" format:"date-time"`
 	EditedAt   forum.Time   `json:"edited_at,omitempty" format:"date-time"`
@@ -101,7 +104,7 @@ func countersOf(p *forum.Post) Counters {
 func (a Authors) summary(p *forum.Post, viewer forum.Actor) Summary {
 	shown := Summary{
 		ID: p.ID, Board: p.Board, Title: p.Title, Excerpt: p.Excerpt, URL: p.URL, Embedded: p.Embedded, Status: p.Mark.Status(p.Status, viewer), Author: a.Of(p.AuthorID),
-		Counters: countersOf(p), CreatedAt: p.CreatedAt, PublishedAt: p.PublishedAt, EditedAt: p.EditedAt, ActiveAt: p.ActiveAt,
+		Counters: countersOf(p), Score: p.Score, CreatedAt: p.CreatedAt, PublishedAt: p.PublishedAt, EditedAt: p.EditedAt, ActiveAt: p.ActiveAt,
 	}
 	if shown.Status != p.Status && p.PublishedAt == 0 {
 		shown.PublishedAt, shown.ActiveAt = p.CreatedAt, p.CreatedAt
@@ -112,7 +115,7 @@ func (a Authors) summary(p *forum.Post, viewer forum.Actor) Summary {
 func placeholder(c *forum.Comment) Comment {
 	return Comment{
 		ID: c.ID, PostID: c.PostID, ParentID: c.ParentID, Floor: c.Floor, Depth: c.Path.Depth(), Status: Placeholder,
-		LikeCount: c.LikeCount, ReplyCount: c.ReplyCount, CreatedAt: c.CreatedAt,
+		LikeCount: c.LikeCount, Score: c.Score, ReplyCount: c.ReplyCount, CreatedAt: c.CreatedAt,
 	}
 }
 

@@ -102,6 +102,12 @@ func invisible(r rune) bool {
 	return unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 }
 
+// HostKey names the user whom a host product's tokens call subject. It is stored.
+func HostKey(subject string) Digest { return DigestOf("jwt", subject) }
+
+// SiteKey names the user who stands for a site, as the author of its pages' threads. It is stored.
+func SiteKey(host string) Digest { return DigestOf("site", host) }
+
 // NameKey is the same for names that differ only in case, width or what cannot be seen. It is stored.
 func NameKey(name string) Digest {
 	seen := slices.DeleteFunc([]rune(norm.NFKC.String(name)), invisible)

@@ -13,6 +13,7 @@ type Comment struct {
 	Status     Status
 	Mark       Mark
 	LikeCount  int64
+	Score      int64 // imported votes that name no voter
 	ReplyCount int64 // published descendants
 	Revision   int64 // edits so far
 	CreatedAt  Time
@@ -20,6 +21,9 @@ type Comment struct {
 	Guard      Digest // unique in the post while the text stands; none for imports
 	Origin     Digest // of an imported comment's source and its id there
 }
+
+// ScoreLikes is what an imported score adds to a like count, beside the likes that have rows.
+func ScoreLikes(score int64) int64 { return max(score, 0) }
 
 // Listing says which list shows a comment. It leads the indexes, so pages never read unlisted rows.
 type Listing int64

@@ -70,8 +70,10 @@ func KindOf(err error) ErrorKind {
 // Refusals that more than one package gives.
 var (
 	ErrNoPost       = Refuse(NotFound, "post_not_found", "there is no such post")
+	ErrMerged       = Refuse(NotFound, "post_merged", "this post has been merged into another")
 	ErrNoComment    = Refuse(NotFound, "comment_not_found", "there is no such comment on this post")
 	ErrNoUser       = Refuse(NotFound, "user_not_found", "there is no such user")
+	ErrErased       = Refuse(Forbidden, "account_erased", "this account has been erased")
 	ErrRepeatedText = Refuse(Conflict, "duplicate_comment", "you have already posted this text here")
 	ErrKeyReused    = Refuse(Invalid, "idempotency_key_reused", "this Idempotency-Key was already used with another payload")
 )

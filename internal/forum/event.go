@@ -67,6 +67,7 @@ const (
 	FeedConsumer   = "feeds"
 	ReviewConsumer = "review"
 	PointsConsumer = "points"
+	NoticeConsumer = "notices"
 	TieConsumer    = "ties"
 	ResultConsumer = "results"
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 )
@@ -83,4 +84,20 @@ func TestFixedForms(t *testing.T) {
 			t.Errorf("%d is %s and %s", at, text, at)
 		}
 	}
+}
+
+func FuzzCursor(f *testing.F) {
+	f.Add(Cursor{Rank: -3, ID: 7, Path: Path("").Child(1, 2)}.Encode("list"), int64(5), "path")
+	f.Fuzz(func(t *testing.T, text string, rank int64, path string) {
+		if parsed, err := ParseCursor("list", text); err == nil && !parsed.IsZero() && parsed.Encode("list") != strings.NewReplacer("\r", "", "\n", "").Replace(text) {
+			t.Fatalf("%q was taken for %q", text, parsed.Encode("list"))
+		}
+		made := Cursor{Rank: rank, ID: 1, Path: Path(path[:min(len(path), (MaxDepth+1)*segmentWidth)])}
+		if back, err := ParseCursor("list", made.Encode("list")); err != nil || back != made {
+			t.Fatalf("%+v came back as %+v, %v", made, back, err)
+		}
+		if _, err := ParseCursor("other", made.Encode("list")); err == nil {
+			t.Fatalf("%+v fits another list", made)
+		}
+	})
 }

@@ -11,11 +11,14 @@ type Post struct {
 	Excerpt      string
 	URL          string // where an imported or embedded post was published
 	Embedded     bool   // it only holds the comments of a page elsewhere
+	Erased       bool   // its author was, and its text with them
+	MergedInto   ID     // the post that has its comments now
 	Status       Status
 	Mark         Mark
 	Pins         []ID // comments, in the order that they were pinned
 	CommentCount int64
 	LikeCount    int64
+	Score        int64 // see Comment
 	ViewCount    int64
 	Revision     int64 // edits so far
 	Version      int64 // rises with every change but a view

@@ -22,8 +22,12 @@ type User struct {
 	Name   string
 	URL    string
 	Guest  bool // the name is only what they typed
+	Erased bool
 	Avatar Avatar
 }
+
+// ErasedName is all that is left of an erased user's.
+const ErasedName = "[deleted]"
 
 // Actor is who makes a request. The zero Actor is anonymous.
 type Actor struct {

@@ -15,13 +15,20 @@ var blankLine = regexp.MustCompile(`[ \t]*\n[ \t]*\n\s*`)
 // LooseHTML sanitises HTML in which, as in blog engines, a blank line starts a paragraph and a
 // newline breaks a line. Tags come out balanced, so one comment cannot restyle the next.
 // Relative links are resolved against page, the address that the text was shown at, if it is known.
-func LooseHTML(source, page string) string {
+func LooseHTML(source, page string) string { return sanitise(source, page, paragraphs) }
+
+// HTML is LooseHTML for a source in which a newline is only a space.
+func HTML(source, page string) string {
+	return strings.TrimSpace(sanitise(source, page, func(*html.Node) {}))
+}
+
+func sanitise(source, page string, change func(root *html.Node)) string {
 	base, err := url.Parse(page)
-	if err != nil || page == "" {
+	if err != nil || base.Host == "" {
 		base = nil
 	}
 	return rework(policy.Sanitize(source), func(root *html.Node) {
-		paragraphs(root)
+		change(root)
 		link(root, base)
 	})
 }

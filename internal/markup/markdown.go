@@ -46,6 +46,9 @@ var markdown = goldmark.New(
 	goldmark.WithRendererOptions(html.WithHardWraps()),
 )
 
+// mixed is for imports from systems whose Markdown takes HTML. The sanitiser comes after it.
+var mixed = goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(html.WithHardWraps(), html.WithUnsafe()))
+
 // Link references and tables can multiply a text; honest Markdown stays far below this bound.
 const (
 	maxGrowth   = 30
@@ -83,4 +86,14 @@ func Markdown(source string, limit int) (forum.Text, error) {
 		safe = rework(safe, func(root *tree.Node) { link(root, nil) })
 	}
 	return forum.Text{Source: source, HTML: safe}, nil
+}
+
+// ImportedMarkdown renders and sanitises a text of any length, as HTML does. It reports false for one that is too complex.
+func ImportedMarkdown(source, page string, withHTML bool) (string, bool) {
+	out, converter := boundedBuffer{limit: len(source)*maxGrowth + growthSlack}, markdown
+	if withHTML {
+		converter = mixed
+	}
+	err := converter.Convert([]byte(source), &out)
+	return HTML(out.buf.String(), page), err == nil
 }

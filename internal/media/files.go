@@ -20,14 +20,19 @@ import (
 	"github.com/storey/storey/internal/forum"
 )
 
-// Options say where uploads are kept. Their variables are named, or the 3 would be set apart.
+// Place says where uploads are kept. Its variables are named, or the 3 would be set apart.
+type Place struct {
+	S3          string `name:"s3" env:"STOREY_S3" placeholder:"URL" help:"Keep images in this bucket instead of the data folder, as in https://s3.example.com/bucket/optional/prefix."`
+	S3Region    string `name:"s3-region" env:"STOREY_S3_REGION" placeholder:"NAME" help:"The bucket's region, if its server will not say."`
+	S3AccessKey string `name:"s3-access-key" env:"STOREY_S3_ACCESS_KEY" placeholder:"KEY" help:"The id of a key that may read, write and delete there."`
+	S3SecretKey string `name:"s3-secret-key" env:"STOREY_S3_SECRET_KEY" placeholder:"SECRET" help:"Its secret."`
+	S3Subdomain bool   `name:"s3-subdomain" env:"STOREY_S3_SUBDOMAIN" help:"Name the bucket in the host instead of the path, for servers that insist."`
+}
+
+// Options are the server's.
 type Options struct {
-	S3          string        `name:"s3" env:"STOREY_S3" placeholder:"URL" help:"Keep images in this bucket instead of the data folder, as in https://s3.example.com/bucket/optional/prefix."`
-	S3Region    string        `name:"s3-region" env:"STOREY_S3_REGION" placeholder:"NAME" help:"The bucket's region, if its server will not say."`
-	S3AccessKey string        `name:"s3-access-key" env:"STOREY_S3_ACCESS_KEY" placeholder:"KEY" help:"The id of a key that may read, write and delete there."`
-	S3SecretKey string        `name:"s3-secret-key" env:"STOREY_S3_SECRET_KEY" placeholder:"SECRET" help:"Its secret."`
-	S3Subdomain bool          `name:"s3-subdomain" env:"STOREY_S3_SUBDOMAIN" help:"Name the bucket in the host instead of the path, for servers that insist."`
-	SweepEvery  time.Duration `name:"sweep-images-every" default:"1h" help:"How often uploads that nothing has used for a week are deleted; 0 for never."`
+	Place      `embed:""`
+	SweepEvery time.Duration `name:"sweep-images-every" default:"1h" help:"How often uploads that nothing has used for a week are deleted; 0 for never."`
 }
 
 // Files keeps bytes by name. A file that is missing is fs.ErrNotExist to Open, and no error to Delete.
@@ -41,7 +46,7 @@ type Files interface {
 const Folder = "uploads"
 
 // Files returns the place that the options name. It asks nothing of it yet.
-func (o Options) Files(data string) (Files, error) {
+func (o Place) Files(data string) (Files, error) {
 	if o.S3 == "" {
 		return folder(filepath.Join(data, Folder)), nil
 	}
@@ -74,18 +79,19 @@ func (f folder) Put(_ context.Context, name, _ string, data []byte) error {
 		return err
 	}
 	_, err = file.Write(data)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil || runtime.GOOS == "windows" { // which cannot sync a folder
+	return errors.Join(err, file.Sync(), file.Close(), SyncFolder(dir), SyncFolder(string(f)))
+}
+
+// SyncFolder makes the names in a folder survive a crash.
+func SyncFolder(path string) error {
+	if runtime.GOOS == "windows" { // which cannot
+		return nil
+	}
+	dir, err := os.Open(path)
+	if err != nil {
 		return err
 	}
-	for _, dir := range []string{dir, string(f)} {
-		if file, err = os.Open(dir); err == nil {
-			err = errors.Join(file.Sync(), file.Close())
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return errors.Join(dir.Sync(), dir.Close())
 }
 
 func (f folder) Open(_ context.Context, name string) (io.ReadSeekCloser, error) {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"iter"
 	"log/slog"
 	"mime"
 	"mime/multipart"
@@ -54,6 +55,15 @@ type Upload struct {
 // Ids follow the time, so a hash spreads them over the folders.
 func fileName(id forum.ID, size Size) string {
 	return fmt.Sprintf("%02x/%s%s", forum.DigestOf(id.String())[0], id, map[bool]string{true: "." + string(size)}[size != Full])
+}
+
+// FilesOf returns the name and the content type of each of an image's files.
+func FilesOf(i forum.Image) iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		for n := 0; n < len(sizes) && !i.Gone && yield(fileName(i.ID, sizes[n]), "image/"+formatOf(i.Format, sizes[n])); {
+			n++
+		}
+	}
 }
 
 var errDarkroomBusy = forum.Refuse(forum.Unavailable, "overloaded", "too many images are being uploaded; try again shortly")

@@ -48,11 +48,16 @@ func keepParticipants(ctx context.Context, db *store.Store, events []forum.Event
 			users[e.Author] = cmp.Or(store.TrustOf(e.To), users[e.Author])
 		}
 	}
-	if err := db.NoteParticipants(ctx, events[0].Owner, users); err != nil || events[0].Imported || forum.Now() < events[0].At.Add(banSpread) {
+	late := forum.Now() > events[0].At.Add(banSpread)
+	if err := db.NoteParticipants(ctx, events[0].Owner, users); err != nil || !late && !events[0].Imported {
 		return err
 	}
-	// These came so late that the sweep of a ban may have missed this post.
-	return db.RepeatRemovals(ctx, slices.Collect(maps.Keys(users)), events[0].At.Add(-banSpread))
+	// An erasure, or the sweep of a ban, may have been past before this post was known as theirs.
+	authors := slices.Collect(maps.Keys(users))
+	if err := db.RepeatChores(ctx, authors); err != nil || events[0].Imported {
+		return err
+	}
+	return db.RepeatRemovals(ctx, authors, events[0].At.Add(-banSpread))
 }
 
 func actionsIn(events []forum.Event) (actions []forum.Action) {

@@ -82,6 +82,8 @@ type Worker struct {
 	Log       *slog.Logger
 	Policy    Policy
 	Consumers []Consumer
+
+	steps atomic.Int64 // deliveries made
 }
 
 // Add makes writers keep events for the consumers. It comes before any write.
@@ -133,6 +135,20 @@ func (w *Worker) Drain(ctx context.Context, only ...string) error {
 	return group.Wait()
 }
 
+// DrainTelling is Drain, and tells advance now and then how many more steps it has taken.
+func (w *Worker) DrainTelling(ctx context.Context, advance func(int64)) error {
+	drained := make(chan error)
+	go func() { drained <- w.Drain(ctx) }()
+	for {
+		select {
+		case err := <-drained:
+			return err
+		case <-time.After(pollEvery):
+			advance(w.steps.Swap(0))
+		}
+	}
+}
+
 // catchUp returns the most events that one owner had waiting in one round.
 func (w *Worker) catchUp(ctx context.Context, consumer Consumer) (taken int64, err error) {
 	for more := true; more && err == nil && ctx.Err() == nil && (consumer.Ready == nil || consumer.Ready(ctx)); {
@@ -179,7 +195,7 @@ func (w *Worker) deliver(ctx, working context.Context, consumer Consumer, d stor
 		done = events[len(events)-1].Seq
 	}
 	failure := consumer.work(working, &advanced, events)
-	if failure == nil {
+	if w.steps.Add(1); failure == nil {
 		return done < d.Last || advanced.Pass != store.NoPass, w.Store.FinishDelivery(ctx, advanced, done)
 	}
 	policy := consumer.Policy

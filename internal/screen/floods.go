@@ -87,6 +87,11 @@ func (s *Screen) AdmitSearch(ctx context.Context, actor forum.Actor) error {
 	return s.count(ctx, actor, "searches", ownBudget("searches", actor, s.options.Searches))
 }
 
+// AdmitDownload does the same for a user's download of their data.
+func (s *Screen) AdmitDownload(ctx context.Context, actor forum.Actor) error {
+	return s.count(ctx, actor, "downloads", userBudget("downloads", actor, s.options.Downloads))
+}
+
 // AdmitUpload does the same for an image.
 func (s *Screen) AdmitUpload(ctx context.Context, actor forum.Actor) error {
 	return s.admitMember(ctx, actor, "upload an image", "images", s.options.Uploads)

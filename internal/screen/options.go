@@ -45,6 +45,7 @@ type Limits struct {
 	Searches  limit.Windows `default:"120/1m" help:"Searches that the cache cannot answer, by one user or from one address."`
 	Uploads   limit.Windows `default:"20/1m,100/1h" help:"A user's images."`
 	Renames   limit.Windows `default:"3/24h" help:"A user's changes of name."`
+	Downloads limit.Windows `default:"3/1h" help:"A user's downloads of their data."`
 	Letters   limit.Windows `default:"3/1m,10/1h" help:"Confirmations and password resets that one user or address asks for, and that go to one user."`
 	Reports   limit.Windows `default:"10/1m,60/1h" help:"A user's reports."`
 	Checks    limit.Windows `default:"60/1m" help:"A user's text checks and refused texts."`

@@ -34,7 +34,7 @@ func (s *Store) insertAndCount(ctx context.Context, pool *sql.DB, post forum.ID,
 		PostID: post, ID: id, AuthorID: site, Path: forum.Path("").Child(now, id), Status: forum.Published, CreatedAt: now,
 	}}
 	return s.transact(context.WithoutCancel(ctx), pool, s.dialect.beginWrite, func(db *session) error {
-		if err := db.insert(commentsTable, [][]any{c.values()}); err != nil {
+		if err := db.insert(hotComments.name+wholeComment, [][]any{c.values()}); err != nil {
 			return err
 		}
 		return db.exec(`UPDATE posts SET comment_count = comment_count + 1 WHERE id = ?`, post)

@@ -12,7 +12,7 @@ func (snap *Snapshot) Cases(subjects []forum.ID) (map[forum.ID]forum.Case, error
 	if err != nil {
 		return nil, err
 	}
-	comments, err := listIn(snap.db, scanHeld, subjects, selectHeld(snap.db.byKey, "id"), snap.row.ID)
+	comments, err := listIn(snap.db, scanHeld, subjects, selectHeld(snap.from(byID), "id"), snap.row.ID)
 	cases := map[forum.ID]forum.Case{}
 	for _, c := range comments {
 		if found, open := forum.CaseOf(snap.Post(), &c.Comment, reports[c.ID]); open {
@@ -28,7 +28,7 @@ func (snap *Snapshot) Cases(subjects []forum.ID) (map[forum.ID]forum.Case, error
 // AllCases returns every case in the post.
 func (snap *Snapshot) AllCases() (map[forum.ID]forum.Case, error) {
 	held, err := listAll(snap.db, scanID, itself, 0,
-		`SELECT id FROM comments `+snap.db.using("comments_held")+` WHERE post_id = ? AND status = 'pending_review' AND id > ? ORDER BY id`, snap.row.ID)
+		`SELECT id FROM `+snap.from(byHolds)+` WHERE post_id = ? AND status = 'pending_review' AND id > ? ORDER BY id`, snap.row.ID)
 	if err != nil {
 		return nil, err
 	}

@@ -14,30 +14,32 @@ type heldComment struct {
 	text          *forum.Text // set when it is new or edited
 }
 
-const commentColumns = `post_id, id, parent_id, author_id, floor, path, status, mark, listing, like_count, reply_count,
+const commentColumns = `post_id, id, parent_id, author_id, floor, path, status, mark, listing, like_count, score, reply_count,
 	revision, created_at, edited_at, guard, origin`
 
-const commentsTable = `comments (` + commentColumns + `, body, body_html)`
+const wholeComment = ` (` + commentColumns + `, body, body_html)`
 
 func (c *heldComment) values() []any {
 	return []any{
-		c.PostID, c.ID, c.ParentID, c.AuthorID, c.Floor, c.Path, c.Status, c.Mark, int64(c.Listing()), c.LikeCount, c.ReplyCount,
+		c.PostID, c.ID, c.ParentID, c.AuthorID, c.Floor, c.Path, c.Status, c.Mark, int64(c.Listing()), c.LikeCount, c.Score, c.ReplyCount,
 		c.Revision, c.CreatedAt, c.EditedAt, c.Guard, c.Origin, c.text.Source, c.text.HTML,
 	}
 }
 
-func scanHeld(rows *sql.Rows, c *heldComment) error {
-	return rows.Scan((*int64)(&c.PostID), (*int64)(&c.ID), (*int64)(&c.ParentID), (*int64)(&c.AuthorID), &c.Floor,
-		(*string)(&c.Path), (*string)(&c.Status), (*string)(&c.Mark), (*int64)(&c.storedListing), &c.LikeCount, &c.ReplyCount,
-		&c.Revision, (*int64)(&c.CreatedAt), (*int64)(&c.EditedAt), (*digestColumn)(&c.Guard), (*digestColumn)(&c.Origin))
+func scanHeld(rows *sql.Rows, c *heldComment) error { return scanHeldWith(rows, c) }
+
+func scanHeldWith(rows *sql.Rows, c *heldComment, more ...any) error {
+	return rows.Scan(append([]any{(*int64)(&c.PostID), (*int64)(&c.ID), (*int64)(&c.ParentID), (*int64)(&c.AuthorID), &c.Floor,
+		(*string)(&c.Path), (*string)(&c.Status), (*string)(&c.Mark), (*int64)(&c.storedListing), &c.LikeCount, &c.Score, &c.ReplyCount,
+		&c.Revision, (*int64)(&c.CreatedAt), (*int64)(&c.EditedAt), (*digestColumn)(&c.Guard), (*digestColumn)(&c.Origin)}, more...)...)
 }
 
-func selectHeld(hint, column string) string {
-	return `SELECT ` + commentColumns + ` FROM comments ` + hint + ` WHERE post_id = ? AND ` + column + ` IN`
+func selectHeld(from, column string) string {
+	return `SELECT ` + commentColumns + ` FROM ` + from + ` WHERE post_id = ? AND ` + column + ` IN`
 }
 
 func (tx *PostTx) loadComments(ids []forum.ID) error {
-	_, err := holdComments(tx, tx.db.byKey, "id", unseen(tx.comments, ids))
+	_, err := holdComments(tx, byID, "id", unseen(tx.comments, ids))
 	return err
 }
 
@@ -52,21 +54,21 @@ func (tx *PostTx) LoadLineage(comments []*forum.Comment) error {
 
 // Imported returns the comments that were imported from the given origins.
 func (tx *PostTx) Imported(origins []forum.Digest) (map[forum.Digest]*forum.Comment, error) {
-	found, err := holdComments(tx, tx.db.using("comments_origin"), "origin", origins)
-	byOrigin := make(map[forum.Digest]*forum.Comment, len(found))
+	found, err := holdComments(tx, byOrigin, "origin", origins)
+	imported := make(map[forum.Digest]*forum.Comment, len(found))
 	for _, held := range append(found, tx.added...) {
-		byOrigin[held.Origin] = &held.Comment
+		imported[held.Origin] = &held.Comment
 	}
-	delete(byOrigin, forum.Digest{})
-	return byOrigin, err
+	delete(imported, forum.Digest{})
+	return imported, err
 }
 
 // holdComments reads comments by a unique column. Those already in memory keep their changes.
-func holdComments[K any](tx *PostTx, hint, column string, keys []K) ([]*heldComment, error) {
+func holdComments[K any](tx *PostTx, by index, column string, keys []K) ([]*heldComment, error) {
 	if len(keys) == 0 {
 		return nil, nil
 	}
-	rows, err := listIn(tx.db, scanHeld, keys, selectHeld(hint, column), tx.id)
+	rows, err := listIn(tx.db, scanHeld, keys, selectHeld(tx.from(by), column), tx.id)
 	found := make([]*heldComment, len(rows))
 	for i := range rows {
 		row := &rows[i]
@@ -83,7 +85,7 @@ func (tx *PostTx) loadGuards(guards []forum.Digest) error {
 		return nil
 	}
 	taken, err := listIn(tx.db, func(rows *sql.Rows, guard *forum.Digest) error { return rows.Scan((*digestColumn)(guard)) },
-		guards, `SELECT guard FROM comments `+tx.db.using("comments_guard")+` WHERE post_id = ? AND guard IN`, tx.id)
+		guards, `SELECT guard FROM `+tx.from(byGuard)+` WHERE post_id = ? AND guard IN`, tx.id)
 	for _, guard := range taken {
 		tx.guards[guard] = true
 	}
@@ -113,7 +115,7 @@ func (tx *PostTx) flushComments() error {
 		}
 	}
 	for s, ids := range shifts {
-		query := `UPDATE comments ` + tx.db.byKey + ` SET ` + s.column + ` = ` + s.column + ` + ? WHERE post_id = ? AND id IN`
+		query := `UPDATE ` + tx.from(byID) + ` SET ` + s.column + ` = ` + s.column + ` + ? WHERE post_id = ? AND id IN`
 		if err := execIn(tx.db, ids, query, s.by, tx.id); err != nil {
 			return err
 		}
@@ -122,7 +124,10 @@ func (tx *PostTx) flushComments() error {
 	for i, c := range tx.added {
 		rows[i] = c.values()
 	}
-	return tx.db.insert(commentsTable, rows)
+	if err := tx.db.insert(tx.from(anyIndex)+wholeComment, rows); err != nil || tx.post.place != warming {
+		return err
+	}
+	return tx.mirrorComments()
 }
 
 func (tx *PostTx) rewriteComment(c *heldComment) error {
@@ -132,5 +137,5 @@ func (tx *PostTx) rewriteComment(c *heldComment) error {
 		set += `, revision = ?, edited_at = ?, body = ?, body_html = ?`
 		args = append(args, c.Revision, c.EditedAt, c.text.Source, c.text.HTML)
 	}
-	return tx.db.exec(`UPDATE comments SET `+set+` WHERE post_id = ? AND id = ?`, append(args, tx.id, c.ID)...)
+	return tx.db.exec(`UPDATE `+tx.from(anyIndex)+` SET `+set+` WHERE post_id = ? AND id = ?`, append(args, tx.id, c.ID)...)
 }

@@ -20,7 +20,7 @@ func (tx *PostTx) CommentText(c *forum.Comment) (forum.Text, error) {
 	if text := tx.comments[c.ID].text; text != nil {
 		return *text, nil
 	}
-	return commentText(tx.db, tx.id, c.ID)
+	return commentText(tx.db, tx.from(byID), tx.id, c.ID)
 }
 
 // AddComment gives a comment its floor and its place under parent, and takes it to its first status.
@@ -44,6 +44,7 @@ func (tx *PostTx) AddComment(c forum.Comment, parent *forum.Comment, text forum.
 		c.ParentID, c.Path = parent.ID, parent.Path
 	}
 	tx.post.lastFloor++
+	c.LikeCount = forum.ScoreLikes(c.Score)
 	c.PostID, c.Floor, c.Path, c.Status = tx.id, tx.post.lastFloor, c.Path.Child(c.CreatedAt, c.ID), forum.PendingReview
 
 	held := &heldComment{Comment: c, text: &text}

@@ -18,7 +18,7 @@ type Rendered struct {
 
 // The listing is spelled out in each query, which lets SQLite use its partial indexes.
 const (
-	renderedColumns = `id, parent_id, author_id, floor, path, status, mark, like_count, reply_count, revision, created_at, edited_at, body_html`
+	renderedColumns = `id, parent_id, author_id, floor, path, status, mark, like_count, score, reply_count, revision, created_at, edited_at, body_html`
 	isTopLevel      = `listing = 1`
 	isReply         = `listing = 2`
 )
@@ -30,32 +30,32 @@ func (snap *Snapshot) scanRendered(rows *sql.Rows, c *Rendered) error {
 
 func scanRendered(rows *sql.Rows, c *Rendered, more ...any) error {
 	return rows.Scan(append([]any{(*int64)(&c.ID), (*int64)(&c.ParentID), (*int64)(&c.AuthorID), &c.Floor, (*string)(&c.Path),
-		(*string)(&c.Status), (*string)(&c.Mark), &c.LikeCount, &c.ReplyCount, &c.Revision, (*int64)(&c.CreatedAt), (*int64)(&c.EditedAt), &c.HTML}, more...)...)
+		(*string)(&c.Status), (*string)(&c.Mark), &c.LikeCount, &c.Score, &c.ReplyCount, &c.Revision, (*int64)(&c.CreatedAt), (*int64)(&c.EditedAt), &c.HTML}, more...)...)
 }
 
-func selectRendered(hint, where string) string {
-	return `SELECT ` + renderedColumns + ` FROM comments ` + hint + ` WHERE post_id = ? AND ` + where
+func (snap *Snapshot) selectRendered(by index, where string) string {
+	return `SELECT ` + renderedColumns + ` FROM ` + snap.from(by) + ` WHERE post_id = ? AND ` + where
 }
 
 // TopLevel returns the listed top-level comments that follow a cursor.
 func (snap *Snapshot) TopLevel(sort forum.CommentSort, after forum.Cursor, limit int) ([]Rendered, error) {
-	index, order, past, values := "comments_order", "path DESC", "path < ?", []any{after.Path}
+	by, order, past, values := inOrder, "path DESC", "path < ?", []any{after.Path}
 	switch sort {
 	case forum.Oldest:
 		order, past = "path", "path > ?"
 	case forum.Top:
-		index, order = "comments_top", "like_count DESC, path DESC"
+		by, order = byLikes, "like_count DESC, path DESC"
 		past, values = snap.db.past("like_count", "path", "<", after.Rank, after.Path)
 	}
 	where, args := isTopLevel, []any{snap.row.ID}
 	if !after.IsZero() {
 		where, args = where+" AND "+past, append(args, values...)
 	}
-	return list(snap.db, snap.scanRendered, selectRendered(snap.db.using(index), where)+` ORDER BY `+order+limitTo(limit), args...)
+	return list(snap.db, snap.scanRendered, snap.selectRendered(by, where)+` ORDER BY `+order+limitTo(limit), args...)
 }
 
 func (snap *Snapshot) selectReplies(limit int) string {
-	return selectRendered(snap.db.using("comments_order"), isReply+` AND path > ? AND path < ?`) + ` ORDER BY path` + limitTo(limit)
+	return snap.selectRendered(inOrder, isReply+` AND path > ? AND path < ?`) + ` ORDER BY path` + limitTo(limit)
 }
 
 // Replies returns the listed descendants of a comment that follow a cursor, in reading order.
@@ -85,7 +85,7 @@ func (snap *Snapshot) FirstReplies(of []forum.Path, each int) ([]Rendered, error
 
 // Comments returns those of the comments that exist, in any status and in reading order.
 func (snap *Snapshot) Comments(ids ...forum.ID) ([]Rendered, error) {
-	found, err := listIn(snap.db, snap.scanRendered, ids, selectRendered(snap.db.byKey, `id IN`), snap.row.ID)
+	found, err := listIn(snap.db, snap.scanRendered, ids, snap.selectRendered(byID, `id IN`), snap.row.ID)
 	return inReadingOrder(found), err
 }
 
@@ -100,33 +100,33 @@ func (snap *Snapshot) Comment(id forum.ID) (*Rendered, error) {
 
 // Imported returns the comments that were imported from the given origins.
 func (snap *Snapshot) Imported(origins []forum.Digest) (map[forum.Digest]*forum.Comment, error) {
-	rows, err := listIn(snap.db, scanHeld, origins, selectHeld(snap.db.using("comments_origin"), "origin"), snap.row.ID)
-	byOrigin := make(map[forum.Digest]*forum.Comment, len(rows))
+	rows, err := listIn(snap.db, scanHeld, origins, selectHeld(snap.from(byOrigin), "origin"), snap.row.ID)
+	imported := make(map[forum.Digest]*forum.Comment, len(rows))
 	for i := range rows {
-		byOrigin[rows[i].Origin] = &rows[i].Comment
+		imported[rows[i].Origin] = &rows[i].Comment
 	}
-	return byOrigin, err
+	return imported, err
 }
 
 // CommentText returns a comment's text.
 func (snap *Snapshot) CommentText(id forum.ID) (forum.Text, error) {
-	return commentText(snap.db, snap.row.ID, id)
+	return commentText(snap.db, snap.from(byID), snap.row.ID, id)
 }
 
 // Held returns an author's newest comments that wait for review.
 func (snap *Snapshot) Held(author forum.ID, limit int) ([]Rendered, error) {
-	query := selectRendered(snap.db.using("comments_held"), `status = 'pending_review' AND author_id = ?`)
+	query := snap.selectRendered(byHolds, `status = 'pending_review' AND author_id = ?`)
 	return list(snap.db, snap.scanRendered, query+` ORDER BY id DESC`+limitTo(limit), snap.row.ID, author)
 }
 
 // Standing returns some of an author's comments that are published or held. It may read the whole post.
 func (snap *Snapshot) Standing(author forum.ID, limit int) ([]forum.ID, error) {
-	return list(snap.db, scanID, `SELECT id FROM comments WHERE post_id = ? AND status IN ('published', 'pending_review') AND author_id = ?`+limitTo(limit),
+	return list(snap.db, scanID, `SELECT id FROM `+snap.from(anyIndex)+` WHERE post_id = ? AND status IN ('published', 'pending_review') AND author_id = ?`+limitTo(limit),
 		snap.row.ID, author)
 }
 
-func commentText(db *session, post, id forum.ID) (forum.Text, error) {
-	text, _, err := one(db, scanText, `SELECT body, body_html FROM comments WHERE post_id = ? AND id = ?`, post, id)
+func commentText(db *session, from string, post, id forum.ID) (forum.Text, error) {
+	text, _, err := one(db, scanText, `SELECT body, body_html FROM `+from+` WHERE post_id = ? AND id = ?`, post, id)
 	return text, err
 }
 

@@ -16,8 +16,8 @@ type dialect struct {
 	search *fullText
 	// using makes a query use the named index. A planner that guesses wrong reads a whole post.
 	using func(index string) string
-	// past compares (first, second) with a cursor's values. Each database is fast on one spelling only.
-	past func(first, second, operator string, a, b any) (string, []any)
+	// beyond compares some columns, as a tuple, with the first of values. Each database is fast on one spelling only.
+	beyond func(columns []string, operator string, values []any) (string, []any)
 	// rowsPerInsert is the most rows worth sending in one statement.
 	rowsPerInsert int
 	// oneWriter means that all owners share one queue and one transaction.

@@ -13,7 +13,7 @@ type Item struct {
 	Author, Parent forum.ID
 	Status         forum.Status
 	Mark           forum.Mark
-	// Public means that anyone may read it now, for which its post must be public too.
+	// Public means that anyone may read it now, for which its post must be public too. An erased post has nothing to read.
 	Public    bool
 	Imported  bool
 	Floor     int64
@@ -36,7 +36,7 @@ func (i *Item) Comment() forum.ID {
 
 func itemOf(p *forum.Post) Item {
 	return Item{
-		ID: p.ID, Post: p.ID, Author: p.AuthorID, Status: p.Status, Mark: p.Mark, Public: p.Public(), Imported: p.URL != "",
+		ID: p.ID, Post: p.ID, Author: p.AuthorID, Status: p.Status, Mark: p.Mark, Public: p.Public() && !p.Erased, Imported: p.URL != "",
 		LikeCount: p.LikeCount, Revision: p.Revision, CreatedAt: p.CreatedAt,
 	}
 }
@@ -57,10 +57,10 @@ type placedItem struct {
 	place forum.Cursor
 }
 
-func selectItems(hint string, withText bool) string {
+func (snap *Snapshot) selectItems(by index, withText bool) string {
 	text := map[bool]string{true: `body_html`, false: `''`}[withText]
 	return `SELECT id, author_id, parent_id, status, mark, origin IS NOT NULL, floor, like_count, revision, created_at, listing, path, ` + text +
-		` FROM comments ` + hint + ` WHERE post_id = ? AND `
+		` FROM ` + snap.from(by) + ` WHERE post_id = ? AND `
 }
 
 func (snap *Snapshot) scanItem(rows *sql.Rows, c *placedItem) error {
@@ -86,7 +86,7 @@ func (snap *Snapshot) items(comments []placedItem, withPost, withText bool) ([]I
 // Items returns those of the subjects, the post or its comments, that exist.
 func (snap *Snapshot) Items(subjects []forum.ID, withText bool) ([]Item, error) {
 	subjects = slices.Compact(slices.Sorted(slices.Values(subjects)))
-	comments, err := listIn(snap.db, snap.scanItem, subjects, selectItems(snap.db.byKey, withText)+`id IN`, snap.row.ID)
+	comments, err := listIn(snap.db, snap.scanItem, subjects, snap.selectItems(byID, withText)+`id IN`, snap.row.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +97,7 @@ func (snap *Snapshot) Items(subjects []forum.ID, withText bool) ([]Item, error) 
 // A published comment keeps its place in the walk until it has an event of its own.
 func (snap *Snapshot) ItemsAfter(after forum.Cursor, limit int, withText bool) (_ []Item, next forum.Cursor, err error) {
 	past, values := snap.db.past("listing", "path", ">", after.Rank, after.Path)
-	comments, err := list(snap.db, snap.scanItem, selectItems(snap.db.using("comments_order"), withText)+past+` ORDER BY listing, path`+limitTo(limit),
+	comments, err := list(snap.db, snap.scanItem, snap.selectItems(inOrder, withText)+past+` ORDER BY listing, path`+limitTo(limit),
 		append([]any{snap.row.ID}, values...)...)
 	if err != nil {
 		return nil, next, err
@@ -107,4 +107,17 @@ func (snap *Snapshot) ItemsAfter(after forum.Cursor, limit int, withText bool) (
 	}
 	all, err := snap.items(comments, after.IsZero(), withText)
 	return all, next, err
+}
+
+// EachItem goes over the post and all its comments, without their texts.
+func (snap *Snapshot) EachItem(fn func(*Item)) error {
+	for after := (forum.Cursor{}); ; {
+		items, next, err := snap.ItemsAfter(after, maxRows, false)
+		for i := range items {
+			fn(&items[i])
+		}
+		if after = next; err != nil || after.IsZero() {
+			return err
+		}
+	}
 }

@@ -68,6 +68,11 @@ func oneIf(holds bool) int64 {
 	return 0
 }
 
+// past compares (first, second) with a cursor's values.
+func (d *dialect) past(first, second, operator string, a, b any) (string, []any) {
+	return d.beyond([]string{first, second}, operator, []any{a, b})
+}
+
 // after is the condition for the rows that follow a cursor, in descending order of two columns.
 func (d *dialect) after(first, second string, c forum.Cursor) (string, []any) {
 	if c.IsZero() {

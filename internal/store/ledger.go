@@ -11,7 +11,7 @@ import (
 const (
 	entryKey      = `user_id, hosted, subject_id, source_id`
 	entryColumns  = `user_id, subject_id, source_id, points, earned_at, leaderboard, task, passed`
-	selectEntries = `SELECT ` + entryColumns + ` FROM ledger`
+	selectEntries = `SELECT ` + entryColumns + ` FROM `
 )
 
 func scanEntry(rows *sql.Rows, e *forum.Entry) error {
@@ -28,7 +28,7 @@ type Earnings struct {
 	Whole []Item
 }
 
-func (s *Store) entriesIn(ctx context.Context, part Earnings) ([]forum.Entry, error) {
+func (s *Store) entriesIn(ctx context.Context, part Earnings, ledger *Table) ([]forum.Entry, error) {
 	db, whole := s.reader(ctx), map[forum.ID]bool{}
 	var stored []forum.Entry
 	var unliked, keys [][]any
@@ -38,21 +38,21 @@ func (s *Store) entriesIn(ctx context.Context, part Earnings) ([]forum.Entry, er
 			continue
 		}
 		many, err := listAll(db, scanEntry, func(e forum.Entry) forum.ID { return e.Source }, -1,
-			selectEntries+` WHERE user_id = ? AND hosted = 0 AND subject_id = ? AND source_id > ? ORDER BY source_id`, item.Author, item.ID)
+			selectEntries+ledger.name+` WHERE user_id = ? AND hosted = 0 AND subject_id = ? AND source_id > ? ORDER BY source_id`, item.Author, item.ID)
 		if stored = append(stored, many...); err != nil {
 			return nil, err
 		}
 	}
 	for _, e := range slices.Concat(part.Due, part.Gone) {
-		if !whole[e.Subject] {
+		if !whole[e.Subject] && (ledger == hotLedger || mayBeCold(&e)) {
 			keys = append(keys, keyOfEntry(&e))
 		}
 	}
-	few, err := lookUp(db, scanEntry, selectEntries, `user_id, hosted, subject_id`, unliked)
+	few, err := lookUp(db, scanEntry, selectEntries+ledger.name, `user_id, hosted, subject_id`, unliked)
 	if err != nil {
 		return nil, err
 	}
-	single, err := lookUp(db, scanEntry, selectEntries, entryKey, keys)
+	single, err := lookUp(db, scanEntry, selectEntries+ledger.name, entryKey, keys)
 	return slices.Concat(stored, few, single), err
 }
 
@@ -62,7 +62,7 @@ func (p *Patch) CompareLedger(ctx context.Context, part Earnings) error {
 		subject, source forum.ID
 		earnedAt        forum.Time
 	}
-	stored, err := p.store.entriesIn(ctx, part)
+	stored, err := inLedgers(func(ledger *Table) ([]forum.Entry, error) { return p.store.entriesIn(ctx, part, ledger) })
 	missing := map[identity]bool{}
 	for _, e := range part.Due {
 		missing[identity{e.Subject, e.Source, e.EarnedAt}] = true
@@ -83,6 +83,9 @@ func (p *Patch) CompareLedger(ctx context.Context, part Earnings) error {
 }
 
 func (tx *OwnerTx) addEntry(e forum.Entry, announce bool) (added bool, err error) {
+	if archived, err := tx.archived(&e); err != nil || archived {
+		return false, err
+	}
 	rows, err := tx.db.affect(tx.db.insertIgnore+` INTO ledger (hosted, `+entryColumns+`) VALUES (`+marks(9)+`)`,
 		e.IsResult(), e.User, e.Subject, e.Source, e.Points, e.EarnedAt, e.Leaderboard, e.Task, e.Passed)
 	if rows == 0 {
@@ -92,11 +95,15 @@ func (tx *OwnerTx) addEntry(e forum.Entry, announce bool) (added bool, err error
 }
 
 func (tx *OwnerTx) dropEntry(e forum.Entry, announce bool) error {
-	rows, err := tx.db.affect(`DELETE FROM ledger WHERE `+equals(entryKey)+` AND earned_at = ? AND points = ?`, append(keyOfEntry(&e), e.EarnedAt, e.Points)...)
-	if rows == 0 {
-		return err
+	for _, ledger := range ledgers {
+		rows, err := tx.db.affect(`DELETE FROM `+ledger.name+` WHERE `+equals(entryKey)+` AND earned_at = ? AND points = ?`, append(keyOfEntry(&e), e.EarnedAt, e.Points)...)
+		if err != nil {
+			return err
+		} else if rows > 0 {
+			return tx.award(&e, -e.Points, announce)
+		}
 	}
-	return tx.award(&e, -e.Points, announce)
+	return nil
 }
 
 func (tx *OwnerTx) award(e *forum.Entry, points int64, announce bool) error {
@@ -113,15 +120,19 @@ func (tx *OwnerTx) award(e *forum.Entry, points int64, announce bool) error {
 func (s *Store) CountPoints() Counting {
 	return func(db *session, user forum.ID) (Tallies, func(forum.Tally) bool, error) {
 		weeks, counted := s.Calendar(), Tallies{}
-		_, err := list(db, func(rows *sql.Rows, e *forum.Entry) error {
+		add := func(rows *sql.Rows, e *forum.Entry) error {
 			err := rows.Scan(&e.Leaderboard, &e.EarnedAt, &e.Points)
 			for _, board := range weeks.Leaderboards(e) {
 				counted[board] += e.Points
 			}
 			return err
-		}, `SELECT leaderboard, MIN(earned_at), SUM(points) FROM ledger WHERE user_id = ?
-			GROUP BY leaderboard, (earned_at >= ?) + (earned_at >= ?) + (earned_at >= ?) + (earned_at >= ?)`,
-			user, weeks[0].Start, weeks[1].Start, weeks[2].Start, weeks[2].End)
+		}
+		var err error
+		for i := 0; i < len(ledgers) && err == nil; i++ {
+			_, err = list(db, add, `SELECT leaderboard, MIN(earned_at), SUM(points) FROM `+ledgers[i].name+` WHERE user_id = ?
+				GROUP BY leaderboard, (earned_at >= ?) + (earned_at >= ?) + (earned_at >= ?) + (earned_at >= ?)`,
+				user, weeks[0].Start, weeks[1].Start, weeks[2].Start, weeks[2].End)
+		}
 		return counted, func(name forum.Tally) bool { return name >= forum.AllTime && !weeks.Over(name) }, err
 	}
 }

@@ -46,9 +46,13 @@ const maxNamesakes = 100
 
 // addAlias comes before the row that gives the user the name, so that the index is never short.
 func (s *Store) addAlias(ctx context.Context, alias forum.Digest, user forum.ID) error {
-	return s.write(ctx, alias.Owner(), func(db *session) error {
+	return s.submit(ctx, aliasJob(alias, user))
+}
+
+func aliasJob(alias forum.Digest, user forum.ID) *job {
+	return &job{owner: alias.Owner(), plain: func(db *session) error {
 		return db.exec(db.insertIgnore+` INTO aliases (owner_id, user_id) VALUES (?, ?)`, alias.Owner(), user)
-	})
+	}}
 }
 
 func (s *Store) aliased(ctx context.Context, alias forum.ID) ([]forum.ID, error) {

@@ -16,23 +16,31 @@ import (
 
 // mysqlDialect serves MySQL, MariaDB and Vitess alike.
 var mysqlDialect = dialect{
-	beginRead:    "BEGIN",
-	beginWrite:   "BEGIN",
-	forUpdate:    " FOR UPDATE",
-	pinTables:    pin("comments", "likes", "status_log", "post_bodies", "deliveries", "reports", "comment_changes", "subscriptions", "mentions"),
-	insertIgnore: "INSERT IGNORE",
-	onConflict:   "ON DUPLICATE KEY UPDATE",
-	byKey:        "FORCE INDEX (`PRIMARY`)",
-	greatest:     "GREATEST",
-	inserted:     func(column string) string { return "VALUES(" + column + ")" },
-	tuples:       func(list string) string { return "(" + list + ")" },
-	search:       &mysqlFullText,
-	using:        func(index string) string { return "FORCE INDEX (" + index + ")" },
-	past: func(first, second, operator string, a, b any) (string, []any) {
-		return "(" + first + " " + operator + " ? OR (" + first + " = ? AND " + second + " " + operator + " ?))", []any{a, a, b}
-	},
+	beginRead:     "BEGIN",
+	beginWrite:    "BEGIN",
+	forUpdate:     " FOR UPDATE",
+	pinTables:     pin("comments", "cold_comments", "merged_comments", "likes", "status_log", "post_bodies", "deliveries", "reports", "comment_changes", "subscriptions", "mentions"),
+	insertIgnore:  "INSERT IGNORE",
+	onConflict:    "ON DUPLICATE KEY UPDATE",
+	byKey:         "FORCE INDEX (`PRIMARY`)",
+	greatest:      "GREATEST",
+	inserted:      func(column string) string { return "VALUES(" + column + ")" },
+	tuples:        func(list string) string { return "(" + list + ")" },
+	search:        &mysqlFullText,
+	using:         func(index string) string { return "FORCE INDEX (" + index + ")" },
+	beyond:        spelledOut,
 	rowsPerInsert: 500,
 	transient:     mysqlTransient,
+}
+
+// spelledOut compares column by column, which is the only way that MySQL turns into a range.
+func spelledOut(columns []string, operator string, values []any) (string, []any) {
+	first := columns[0] + " " + operator + " ?"
+	if len(columns) == 1 {
+		return first, values[:1:1]
+	}
+	rest, args := spelledOut(columns[1:], operator, values[1:])
+	return "(" + first + " OR (" + columns[0] + " = ? AND " + rest + "))", append([]any{values[0], values[0]}, args...)
 }
 
 // pin names tables in a query on posts without changing its result. An online schema change swaps a

@@ -77,3 +77,14 @@ func claim(name forum.Digest, target *forum.ID) *job {
 		return err
 	}}
 }
+
+// PassName makes a name that stands for one id stand for another or, with zero, for nothing.
+func (s *Store) PassName(ctx context.Context, name forum.Digest, from, to forum.ID) error {
+	const row = ` WHERE owner_id = ? AND digest = ? AND target_id = ?`
+	return s.write(ctx, name.Owner(), func(db *session) error {
+		if to == 0 {
+			return db.exec(`DELETE FROM names`+row, name.Owner(), name, from)
+		}
+		return db.exec(`UPDATE names SET target_id = ?`+row, to, name.Owner(), name, from)
+	})
+}

@@ -15,6 +15,7 @@ type OwnerTx struct {
 	id    forum.ID
 
 	row, stored *ownerRow // nil until it is needed
+	anyCold     *bool     // whether the user has archived entries; nil until it is needed
 	shifts      Tallies
 	events      []forum.Event
 	indexed     [][]any // new rows of MySQL's search index

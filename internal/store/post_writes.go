@@ -24,7 +24,7 @@ func (tx *PostTx) Body() (forum.Text, error) {
 
 // CreatePost adds the post as a draft and takes it to its first status.
 func (tx *PostTx) CreatePost(post forum.Post, body forum.Text, first forum.Move) (*forum.Post, error) {
-	post.ID, post.Status = tx.id, forum.Draft
+	post.ID, post.Status, post.LikeCount = tx.id, forum.Draft, forum.ScoreLikes(post.Score)
 	tx.post, tx.body = &postRow{Post: post}, &body
 	tx.changes++
 	return &tx.post.Post, tx.movePost(forum.PostCreated, first, post.CreatedAt)
@@ -75,15 +75,15 @@ func (tx *PostTx) flushPost() error {
 		}
 		return tx.db.insert(`post_bodies (post_id, body, body_html)`, [][]any{{p.ID, tx.body.Source, tx.body.HTML}})
 	}
-	err := tx.db.exec(`UPDATE posts SET status = ?, mark = ?, pins = ?, watched = ?, comment_count = ?, like_count = ?, version = ?, retracted_version = ?,
+	err := tx.db.exec(`UPDATE posts SET status = ?, mark = ?, pins = ?, watched = ?, merged_into = ?, comment_count = ?, like_count = ?, version = ?, retracted_version = ?,
 		last_floor = ?, last_comment_at = ?, last_event = ?, repairs = ?, published_at = ?, active_at = ? WHERE id = ?`,
-		p.Status, p.Mark, idsColumn(p.Pins).String(), p.watched, p.CommentCount, p.LikeCount, p.Version, p.retractedVersion,
+		p.Status, p.Mark, idsColumn(p.Pins).String(), p.watched, p.MergedInto, p.CommentCount, p.LikeCount, p.Version, p.retractedVersion,
 		p.lastFloor, p.lastCommentAt, p.lastEvent, p.repairs, p.PublishedAt, p.ActiveAt, p.ID)
 	if err != nil || tx.body == nil {
 		return err
 	}
-	err = tx.db.exec(`UPDATE posts SET title = ?, excerpt = ?, url = ?, revision = ?, edited_at = ? WHERE id = ?`,
-		p.Title, p.Excerpt, p.URL, p.Revision, p.EditedAt, p.ID)
+	err = tx.db.exec(`UPDATE posts SET title = ?, excerpt = ?, url = ?, erased = ?, revision = ?, edited_at = ? WHERE id = ?`,
+		p.Title, p.Excerpt, p.URL, p.Erased, p.Revision, p.EditedAt, p.ID)
 	if err != nil {
 		return err
 	}

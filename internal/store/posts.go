@@ -15,25 +15,31 @@ type postRow struct {
 	lastCommentAt    forum.Time
 	lastEvent        int64
 	repairs          int64
-	watched          bool // it has, or has had, a subscriber
+	place            place
+	mover            int64 // not zero while the other table may hold some of its comments
+	coldFloor        int64 // lastFloor when it was archived
+	watched          bool  // it has, or has had, a subscriber
 }
 
 const (
-	postColumns = `id, board, author_id, status, mark, pins, embedded, watched, comment_count, like_count, view_count, revision, version, retracted_version,
+	postColumns = `id, board, author_id, status, mark, pins, embedded, watched, erased, merged_into, place, mover, cold_floor,
+		comment_count, like_count, score, view_count, revision, version, retracted_version,
 		last_floor, last_comment_at, last_event, repairs, created_at, published_at, edited_at, active_at, title, excerpt, url`
 	selectPost = `SELECT ` + postColumns + ` FROM posts`
 )
 
 func (p *postRow) values() []any {
 	return []any{
-		p.ID, p.Board, p.AuthorID, p.Status, p.Mark, idsColumn(p.Pins).String(), p.Embedded, p.watched, p.CommentCount, p.LikeCount, p.ViewCount, p.Revision, p.Version, p.retractedVersion,
+		p.ID, p.Board, p.AuthorID, p.Status, p.Mark, idsColumn(p.Pins).String(), p.Embedded, p.watched, p.Erased, p.MergedInto, int64(p.place), p.mover, p.coldFloor,
+		p.CommentCount, p.LikeCount, p.Score, p.ViewCount, p.Revision, p.Version, p.retractedVersion,
 		p.lastFloor, p.lastCommentAt, p.lastEvent, p.repairs, p.CreatedAt, p.PublishedAt, p.EditedAt, p.ActiveAt, p.Title, p.Excerpt, p.URL,
 	}
 }
 
 func scanPost(rows *sql.Rows, p *postRow) error {
 	return rows.Scan((*int64)(&p.ID), &p.Board, (*int64)(&p.AuthorID), (*string)(&p.Status), (*string)(&p.Mark), (*idsColumn)(&p.Pins), &p.Embedded, &p.watched,
-		&p.CommentCount, &p.LikeCount, &p.ViewCount, &p.Revision, &p.Version, &p.retractedVersion,
+		&p.Erased, (*int64)(&p.MergedInto), (*int64)(&p.place), &p.mover, &p.coldFloor,
+		&p.CommentCount, &p.LikeCount, &p.Score, &p.ViewCount, &p.Revision, &p.Version, &p.retractedVersion,
 		&p.lastFloor, (*int64)(&p.lastCommentAt), &p.lastEvent, &p.repairs,
 		(*int64)(&p.CreatedAt), (*int64)(&p.PublishedAt), (*int64)(&p.EditedAt), (*int64)(&p.ActiveAt), &p.Title, &p.Excerpt, &p.URL)
 }

@@ -26,7 +26,7 @@ type tally struct {
 	published                  bool
 	listing                    forum.Listing
 	storedLikes, storedReplies int64
-	likes, replies             int64
+	likes, replies, score      int64
 }
 
 // Recount compares the post's counters with its rows. It trusts parent links and statuses only.
@@ -68,14 +68,14 @@ func (snap *Snapshot) Recount() (Recount, error) {
 		}
 	}
 	compare(0, forum.CommentCount, snap.row.CommentCount, published)
-	compare(0, forum.LikeCount, snap.row.LikeCount, postLikes)
+	compare(0, forum.LikeCount, snap.row.LikeCount, postLikes+forum.ScoreLikes(snap.row.Score))
 	for _, t := range tallies {
 		counted := forum.Comment{ParentID: t.parent, ReplyCount: t.replies}
 		if t.published {
 			counted.Status = forum.Published
 		}
 		compare(t.id, forum.ReplyCount, t.storedReplies, t.replies)
-		compare(t.id, forum.LikeCount, t.storedLikes, t.likes)
+		compare(t.id, forum.LikeCount, t.storedLikes, t.likes+forum.ScoreLikes(t.score))
 		compare(t.id, forum.ListingFlag, int64(t.listing), int64(counted.Listing()))
 	}
 	return result, err
@@ -86,12 +86,12 @@ func (snap *Snapshot) tallies() ([]tally, error) {
 	var all []tally
 	var last forum.Path
 	scan := func(rows *sql.Rows, t *tally) error {
-		return rows.Scan((*int64)(&t.id), (*int64)(&t.parent), (*int64)(&t.createdAt), &t.published, (*int64)(&t.listing), &t.storedLikes, &t.storedReplies, (*string)(&last))
+		return rows.Scan((*int64)(&t.id), (*int64)(&t.parent), (*int64)(&t.createdAt), &t.published, (*int64)(&t.listing), &t.storedLikes, &t.score, &t.storedReplies, (*string)(&last))
 	}
 	for listing := forum.Listing(-1 << 63); ; listing = all[len(all)-1].listing {
 		past, values := snap.db.past("listing", "path", ">", int64(listing), last)
-		batch, err := list(snap.db, scan, `SELECT id, parent_id, created_at, status = 'published', listing, like_count, reply_count, path FROM comments `+
-			snap.db.using("comments_order")+` WHERE post_id = ? AND `+past+` ORDER BY listing, path`+limitTo(maxRows),
+		batch, err := list(snap.db, scan, `SELECT id, parent_id, created_at, status = 'published', listing, like_count, score, reply_count, path FROM `+
+			snap.from(inOrder)+` WHERE post_id = ? AND `+past+` ORDER BY listing, path`+limitTo(maxRows),
 			append([]any{snap.row.ID}, values...)...)
 		if all = append(all, batch...); err != nil || len(batch) < maxRows {
 			slices.SortFunc(all, func(a, b tally) int { return cmp.Compare(a.id, b.id) })

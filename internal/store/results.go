@@ -20,7 +20,10 @@ func (s *Store) AddResult(ctx context.Context, e forum.Entry) (standing forum.En
 		} else if fresh {
 			return tx.emit(forum.Event{Kind: forum.ResultPosted, Subject: e.Subject})
 		}
-		standing, _, err = one(tx.db, scanEntry, selectEntries+` WHERE `+equals(entryKey), keyOfEntry(&e)...)
+		found, err := resultsNamed(tx.db, []forum.Entry{e})
+		if len(found) > 0 {
+			standing = found[0]
+		}
 		return err
 	})
 	return standing, added, err
@@ -28,16 +31,28 @@ func (s *Store) AddResult(ctx context.Context, e forum.Entry) (standing forum.En
 
 // ResultsOf returns a user's results that came before one, newest first.
 func (s *Store) ResultsOf(ctx context.Context, user, before forum.ID, limit int) ([]forum.Entry, error) {
-	return list(s.reader(ctx), scanEntry, selectEntries+` WHERE user_id = ? AND hosted = 1 AND subject_id < ? ORDER BY subject_id DESC`+limitTo(limit),
-		user, cmp.Or(before, math.MaxInt64))
+	found, err := inLedgers(func(ledger *Table) ([]forum.Entry, error) {
+		return list(s.reader(ctx), scanEntry, selectEntries+ledger.name+` WHERE user_id = ? AND hosted = 1 AND subject_id < ? ORDER BY subject_id DESC`+limitTo(limit),
+			user, cmp.Or(before, math.MaxInt64))
+	})
+	return newestFirst(found)[:min(len(found), limit)], err
+}
+
+func newestFirst(results []forum.Entry) []forum.Entry {
+	slices.SortFunc(results, func(a, b forum.Entry) int { return cmp.Compare(b.Subject, a.Subject) })
+	return results
 }
 
 // Results returns those that exist of the results that the entries' users and subjects name, newest first.
 func (s *Store) Results(ctx context.Context, named []forum.Entry) ([]forum.Entry, error) {
-	found, err := lookUp(s.reader(ctx), scanEntry, selectEntries, `user_id, hosted, subject_id`,
-		keysOf(named, func(e *forum.Entry) []any { return []any{e.User, true, e.Subject} }))
-	slices.SortFunc(found, func(a, b forum.Entry) int { return cmp.Compare(b.Subject, a.Subject) })
-	return found, err
+	return resultsNamed(s.reader(ctx), named)
+}
+
+func resultsNamed(db *session, named []forum.Entry) ([]forum.Entry, error) {
+	found, err := inLedgers(func(ledger *Table) ([]forum.Entry, error) {
+		return lookUp(db, scanEntry, selectEntries+ledger.name, `user_id, hosted, subject_id`, keysOf(named, func(e *forum.Entry) []any { return []any{e.User, true, e.Subject} }))
+	})
+	return newestFirst(found), err
 }
 
 // ResultsFor names a task's results that came before one, newest first.

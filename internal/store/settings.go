@@ -29,12 +29,14 @@ func (s *Store) SettingVersions(ctx context.Context) (map[string]int64, error) {
 
 // changeSetting commits a change together with its new version and its line in the moderation log.
 func (s *Store) changeSetting(ctx context.Context, kind string, action forum.Action, change func(*session) error) error {
-	version := rand.Int64()
 	return s.writeLogged(ctx, action, func(db *session) error {
-		err := db.exec(`INSERT INTO setting_versions (site, name, version) VALUES (?, ?, ?) `+db.onConflict+` version = ?`, site, kind, version, version)
-		if err != nil {
+		if err := touchSetting(db, kind); err != nil {
 			return err
 		}
 		return change(db)
 	})
+}
+
+func touchSetting(db *session, kind string) error {
+	return db.upsert(`setting_versions (site, name, version)`, [][]any{{site, kind, rand.Int64()}}, db.overwrite("version"))
 }

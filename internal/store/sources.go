@@ -33,12 +33,8 @@ func (s *Store) Sources(ctx context.Context, refs []Ref, bodies bool) (found Sou
 		}
 	}
 	db := s.reader(ctx)
-	found.Comments, found.bodies = map[forum.ID]*Rendered{}, map[forum.ID]string{}
-	comments, err := lookUp(db, func(rows *sql.Rows, c *Rendered) error { return scanRendered(rows, c, (*int64)(&c.PostID)) },
-		`SELECT `+renderedColumns+`, post_id FROM comments`, `post_id, id`, keys)
-	for i := range comments {
-		found.Comments[comments[i].ID] = &comments[i]
-	}
+	found.bodies = map[forum.ID]string{}
+	found.Comments, err = commentsAnywhere(db, keys)
 	if err == nil {
 		_, err = listIn(db, func(rows *sql.Rows, id *forum.ID) error {
 			var html string

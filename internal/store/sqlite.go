@@ -28,8 +28,8 @@ var sqliteDialect = dialect{
 	tuples:       func(list string) string { return "(SELECT * FROM (VALUES " + list + "))" }, // bare VALUES use no index
 	search:       &sqliteFullText,
 	using:        func(index string) string { return "INDEXED BY " + index },
-	past: func(first, second, operator string, a, b any) (string, []any) {
-		return "(" + first + ", " + second + ") " + operator + " (?, ?)", []any{a, b}
+	beyond: func(columns []string, operator string, values []any) (string, []any) {
+		return "(" + strings.Join(columns, ", ") + ") " + operator + " (" + marks(len(columns)) + ")", values[:len(columns):len(columns)]
 	},
 	rowsPerInsert: 1,
 	oneWriter:     true,

@@ -98,11 +98,12 @@ func (s *Store) Close() error {
 	return err
 }
 
+var epochName = forum.DigestOf("epoch")
+
 // Epoch returns an id that this site got when it was first served.
 func (s *Store) Epoch(ctx context.Context) (forum.ID, error) {
-	name := forum.DigestOf("epoch")
-	ids, err := s.ReserveNames(ctx, name)
-	return ids[name], err
+	ids, err := s.ReserveNames(ctx, epochName)
+	return ids[epochName], err
 }
 
 // Ping reports whether the database answers.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -9,10 +10,10 @@ import (
 	"github.com/storey/storey/internal/forum"
 )
 
-const selectUsers = `SELECT id, name, url, guest, avatar_id FROM users`
+const selectUsers = `SELECT id, name, url, guest, erased, avatar_id FROM users`
 
 func scanUser(rows *sql.Rows, u *forum.User) error {
-	return rows.Scan((*int64)(&u.ID), &u.Name, &u.URL, &u.Guest, (*int64)(&u.Avatar))
+	return rows.Scan((*int64)(&u.ID), &u.Name, &u.URL, &u.Guest, &u.Erased, (*int64)(&u.Avatar))
 }
 
 // FindUsers returns the users that came before one, newest first: all, or those with the given name.
@@ -26,7 +27,7 @@ func (s *Store) FindUsers(ctx context.Context, name string, before forum.ID, lim
 
 func saveUser(db *session, u forum.User) error {
 	key := forum.NameKey(u.Name)
-	return db.exec(`INSERT INTO users (id, name, url, guest, avatar_id, name_key, created_at) VALUES (?, ?, ?, ?, 0, ?, ?) `+db.onConflict+` name = ?, name_key = ?`,
+	return db.exec(`INSERT INTO users (id, name, url, guest, erased, avatar_id, name_key, created_at) VALUES (?, ?, ?, ?, 0, 0, ?, ?) `+db.onConflict+` name = ?, name_key = ?`,
 		u.ID, u.Name, u.URL, u.Guest, key, forum.Now(), u.Name, key)
 }
 
@@ -57,7 +58,9 @@ func (s *Store) User(ctx context.Context, id forum.ID) (forum.User, error) {
 // SaveMember creates or renames a user who acts here, and can be mentioned by that name. It returns them as they are stored.
 func (s *Store) SaveMember(ctx context.Context, u forum.User) (forum.User, error) {
 	old, err := s.User(ctx, u.ID)
-	if u.Avatar = old.Avatar; err == nil && old.Name == u.Name {
+	if u.Avatar = old.Avatar; old.Erased {
+		return u, forum.ErrErased
+	} else if err == nil && old.Name == u.Name {
 		return old, nil
 	} else if err != nil && !errors.Is(err, forum.ErrNoUser) {
 		return u, err
@@ -69,8 +72,10 @@ func (s *Store) SaveMember(ctx context.Context, u forum.User) (forum.User, error
 }
 
 func (tx *OwnerTx) saveMember(u forum.User) error {
-	_, known, err := one(tx.db, scanID, `SELECT id FROM users WHERE id = ?`, u.ID)
-	if err == nil && !known {
+	old, known, err := one(tx.db, scanUser, selectUsers+` WHERE id = ?`, u.ID)
+	if old.Erased {
+		return forum.ErrErased
+	} else if err == nil && !known {
 		err = tx.emit(forum.Event{Kind: forum.Registered, Subject: u.ID})
 	}
 	if err != nil {
@@ -79,22 +84,45 @@ func (tx *OwnerTx) saveMember(u forum.User) error {
 	return saveUser(tx.db, u)
 }
 
+// AddMembers creates those of a host product's users who have not been here yet.
+func (s *Store) AddMembers(ctx context.Context, users ...forum.User) error {
+	users, err := s.changedUsers(ctx, users, func(_, _ forum.User) bool { return false })
+	var aliases []*job
+	for _, u := range users {
+		aliases = append(aliases, aliasJob(forum.NameKey(u.Name), u.ID))
+	}
+	if err = cmp.Or(err, s.submitPaced(ctx, aliases)); err != nil {
+		return err
+	}
+	return s.saveUsers(ctx, users)
+}
+
 // SaveUsers creates each of some authors from elsewhere, or renames them. It writes nothing for those that are unchanged.
 func (s *Store) SaveUsers(ctx context.Context, users ...forum.User) error {
+	users, err := s.changedUsers(ctx, users, func(old, u forum.User) bool { return old.Name != u.Name && !old.Erased })
+	if err != nil {
+		return err
+	}
+	return s.saveUsers(ctx, users)
+}
+
+// changedUsers returns those who are new or differ.
+func (s *Store) changedUsers(ctx context.Context, users []forum.User, differs func(old, u forum.User) bool) ([]forum.User, error) {
 	ids := make([]forum.ID, len(users))
 	for i, u := range users {
 		ids[i] = u.ID
 	}
 	stored, err := s.Users(ctx, ids)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	var jobs []*job
-	for _, u := range users {
-		if old, exists := stored[u.ID]; exists && old.Name == u.Name {
-			continue
-		}
-		jobs = append(jobs, &job{owner: u.ID, plain: func(db *session) error { return saveUser(db, u) }})
+	return slices.DeleteFunc(users, func(u forum.User) bool { old, exists := stored[u.ID]; return exists && !differs(old, u) }), nil
+}
+
+func (s *Store) saveUsers(ctx context.Context, users []forum.User) error {
+	jobs := make([]*job, len(users))
+	for i, u := range users {
+		jobs[i] = &job{owner: u.ID, plain: func(db *session) error { return saveUser(db, u) }}
 	}
 	return s.submitPaced(ctx, jobs)
 }

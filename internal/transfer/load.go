@@ -9,7 +9,6 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/storey/storey/internal/forum"
-	"github.com/storey/storey/internal/markup"
 	"github.com/storey/storey/internal/store"
 )
 
@@ -53,9 +52,13 @@ func Load(ctx context.Context, db *store.Store, plan *Plan, options LoadOptions)
 			return nil, err
 		}
 	}
+	threads, err := l.gather(ctx, plan.threads)
+	if err != nil {
+		return nil, err
+	}
 	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(postsAtOnce)
-	for _, t := range plan.threads {
+	for _, t := range threads {
 		if t.earlier == nil && running.Err() == nil {
 			group.Go(func() error { return l.loadThread(running, t) })
 		}
@@ -64,7 +67,7 @@ func Load(ctx context.Context, db *store.Store, plan *Plan, options LoadOptions)
 		return nil, err
 	}
 	// A later copy of a post is like a later import of it.
-	for _, t := range plan.threads {
+	for _, t := range threads {
 		if t.earlier == nil {
 			continue
 		}
@@ -91,6 +94,13 @@ func (l *loader) loadThread(ctx context.Context, t *thread) error {
 	post, page, err := l.loadPost(ctx, t)
 	if err != nil {
 		return err
+	}
+	// The comments of a post that was merged since an earlier import are in the other now.
+	current, err := l.store.CurrentPosts(ctx, []forum.ID{post})
+	if now := current[post]; err != nil {
+		return err
+	} else if now != nil {
+		post, page = now.ID, cmp.Or(page, now.URL)
 	}
 	// The next batch is read and sanitised while this one is written.
 	group, running := errgroup.WithContext(ctx)
@@ -123,6 +133,7 @@ func (l *loader) loadThread(ctx context.Context, t *thread) error {
 	if err := group.Wait(); err != nil || l.DryRun {
 		return err
 	}
+	t.comments = nil
 	// A server's worker may hold this post's events, and the lists must be complete when we exit.
 	return l.store.SyncFeeds(ctx, post)
 }
@@ -130,7 +141,7 @@ func (l *loader) loadThread(ctx context.Context, t *thread) error {
 // item is a record that is ready to be written.
 type item struct {
 	record
-	depth  int32
+	depth  int16
 	author forum.ID
 	text   forum.Text
 }
@@ -158,7 +169,7 @@ func (l *loader) prepare(ctx context.Context, entries []entry, page string) (b b
 			return b, err
 		}
 		if it.depth = e.depth; !l.DryRun {
-			it.text = forum.Text{Source: it.Body, HTML: markup.LooseHTML(it.Body, cmp.Or(it.URL, page))}
+			it.text = forum.Text{Source: it.Body, HTML: it.render(cmp.Or(it.URL, page))}
 		}
 	}
 	if l.DryRun {
@@ -179,14 +190,15 @@ func (l *loader) enrol(ctx context.Context, items []item) error {
 	if err != nil {
 		return err
 	}
-	users := make([]forum.User, len(keys))
-	for i, key := range keys {
-		users[i] = forum.User{ID: ids[key], Name: people[key].Name, URL: people[key].URL}
+	users := map[bool][]forum.User{}
+	for _, key := range keys {
+		who := people[key]
+		users[who.Hosted] = append(users[who.Hosted], forum.User{ID: ids[key], Name: who.Name, URL: who.URL})
 	}
 	for i := range items {
 		items[i].author = ids[items[i].Author.Key]
 	}
-	return l.store.SaveUsers(ctx, users...)
+	return cmp.Or(l.store.SaveUsers(ctx, users[false]...), l.store.AddMembers(ctx, users[true]...))
 }
 
 // stored is what a post holds already: its transaction in a real run, a snapshot in a dry one.

@@ -125,6 +125,6 @@ func (l *loader) addComment(tx *store.PostTx, it *item, parent *forum.Comment) (
 	if text.HTML == "" {
 		text.HTML = "<p>" + html.EscapeString(it.Body) + "</p>"
 	}
-	c := forum.Comment{ID: id, AuthorID: it.author, CreatedAt: it.CreatedAt, Origin: it.Origin}
+	c := forum.Comment{ID: id, AuthorID: it.author, Score: it.Score, CreatedAt: it.CreatedAt, Origin: it.Origin}
 	return tx.AddComment(c, parent, text, importMove(it.Status))
 }

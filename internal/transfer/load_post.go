@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -31,32 +32,44 @@ func (t *Tally) count(v verdict, status forum.Status) {
 
 // loadPost returns the id and the old address of the thread's post. In a dry run a new one has no id.
 func (l *loader) loadPost(ctx context.Context, t *thread) (id forum.ID, page string, err error) {
+	if t.state == postless {
+		id, err = l.findPost(ctx, t)
+		return id, "", err
+	}
 	b, err := l.prepare(ctx, []entry{t.post}, "")
 	if err != nil {
 		return 0, "", err
 	}
 	defer l.inFlight.Release(b.weight)
-	it, write := &b.items[0], l.writePost
-	if l.DryRun {
-		write = l.previewPost
+	it, load := &b.items[0], l.loadArticle
+	if t.state == ofPage {
+		load = l.loadPage
 	}
-	other, err := l.idTaken(ctx, t, it)
-	if err != nil {
-		return 0, "", err
-	}
-	if other {
-		it.Origin = forum.DigestOf(string(it.Origin[:]), it.CreatedAt.String())
-	}
-	id, v, err := write(ctx, it)
+	id, v, err := load(ctx, t, it)
 	if l.DryRun && v == add && t.earlier != nil {
 		v = keep
 	}
-	l.tell(1, func(r *Report) {
-		if r.Posts.count(v, it.Status); other && v == add {
-			r.note(noteOtherPost, it.Where)
-		}
-	})
+	l.tell(1, func(r *Report) { r.Posts.count(v, it.Status) })
 	return id, it.URL, err
+}
+
+// loadArticle is for a post that has a text of its own.
+func (l *loader) loadArticle(ctx context.Context, t *thread, it *item) (id forum.ID, v verdict, err error) {
+	other, err := l.idTaken(ctx, t, it)
+	if other {
+		it.Origin = forum.DigestOf(string(it.Origin[:]), it.CreatedAt.String())
+	}
+	switch {
+	case err != nil:
+	case l.DryRun:
+		id, v, err = l.previewPost(ctx, it)
+	default:
+		id, v, err = l.writePost(ctx, it, false)
+	}
+	if other && v == add {
+		l.tell(0, func(r *Report) { r.note(noteOtherPost, it.Where) })
+	}
+	return id, v, err
 }
 
 // readImported runs fn on the post that an earlier import made from origin, if there is one.
@@ -76,7 +89,7 @@ func (l *loader) readImported(ctx context.Context, origin forum.Digest, fn func(
 func (l *loader) idTaken(ctx context.Context, t *thread, it *item) (taken bool, err error) {
 	err = l.readImported(ctx, it.Origin, func(snap *store.Snapshot) error {
 		post := snap.Post()
-		if post.PublishedAt == 0 || it.Status == forum.Draft || post.PublishedAt == it.CreatedAt || post.CreatedAt == it.CreatedAt {
+		if post.PublishedAt == 0 || post.Erased || it.Status == forum.Draft || post.PublishedAt == it.CreatedAt || post.CreatedAt == it.CreatedAt {
 			return nil
 		}
 		if body, err := snap.Body(); err != nil || body.Source == it.Body {
@@ -103,15 +116,16 @@ func (l *loader) previewPost(ctx context.Context, it *item) (id forum.ID, v verd
 	return id, v, err
 }
 
-func (l *loader) writePost(ctx context.Context, it *item) (id forum.ID, v verdict, err error) {
+func (l *loader) writePost(ctx context.Context, it *item, embedded bool) (id forum.ID, v verdict, err error) {
 	ids, err := l.store.ReserveNames(ctx, it.Origin)
 	if err != nil {
 		return 0, add, err
 	}
 	post := forum.Post{
-		Board: l.Board, AuthorID: it.author, Title: it.Title, Excerpt: markup.Excerpt(it.text.HTML), URL: it.URL, CreatedAt: it.CreatedAt,
+		Board: cmp.Or(it.Board, l.Board), AuthorID: it.author, Title: it.Title, Excerpt: markup.Excerpt(it.text.HTML), URL: webAddress(it.URL),
+		Embedded: embedded, Score: it.Score, ViewCount: max(it.Views, 0), CreatedAt: it.CreatedAt,
 	}
-	board := l.Board
+	board := post.Board
 	err = l.store.WritePost(ctx, ids[it.Origin], store.Needs{}, func(tx *store.PostTx) error {
 		existing, err := tx.Post()
 		if v = add; errors.Is(err, forum.ErrNoPost) {
@@ -127,8 +141,8 @@ func (l *loader) writePost(ctx context.Context, it *item) (id forum.ID, v verdic
 		}
 		return tx.MovePost(importMove(it.Status), it.CreatedAt)
 	})
-	if err != nil {
-		return 0, v, err
+	if err != nil || embedded {
+		return ids[it.Origin], v, err
 	}
 	return ids[it.Origin], v, l.attach(ctx, board, ids[it.Origin], it)
 }

@@ -1,4 +1,4 @@
-// Package transfer brings discussions in from other systems.
+// Package transfer brings discussions in from other systems, and moves threads between pages.
 //
 // An import has two halves. Read parses the input once into a Plan and touches no database, so a
 // broken file changes nothing. Load then writes the plan in steps that can all be repeated.
@@ -15,6 +15,7 @@ import (
 type person struct {
 	Key       forum.Digest
 	Name, URL string
+	Hosted    bool // Key is that of a host product's user
 }
 
 // guest identifies an author who had no account. Anyone could type any address, so the name counts
@@ -46,11 +47,20 @@ type record struct {
 	// Where locates the record for the report.
 	Where     string
 	Author    person
-	Body      string // HTML in which a newline breaks the line
+	Body      string
+	Format    format
 	Status    forum.Status
 	CreatedAt forum.Time // zero when the source has none
+	Score     int64
+	// Claimed is the source's own count of a post's comments or a comment's replies. It is one further from zero, which means none.
+	Claimed int64
 
-	Title, URL string       // of a post
-	Parent     forum.Digest // of a comment
-	Sequence   int64        // orders comments of one instant
+	// These are a post's. A page is known by its Key, or else its URL, and also answers to its Identifier.
+	Title, URL, Board string
+	Key, Identifier   string
+	Views             int64
+
+	// These are a comment's.
+	Parent   forum.Digest
+	Sequence int64 // orders comments of one instant
 }

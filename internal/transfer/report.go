@@ -9,12 +9,25 @@ import (
 	"github.com/storey/storey/internal/forum"
 )
 
-// Report accounts for every post and comment of the input.
+// Report accounts for every record of the input.
 type Report struct {
-	DryRun   bool             `json:"dry_run"`
-	Posts    Tally            `json:"posts"`
-	Comments Tally            `json:"comments"`
-	Notes    map[string]*Note `json:"notes"`
+	DryRun   bool  `json:"dry_run"`
+	Posts    Tally `json:"posts"`
+	Comments Tally `json:"comments"`
+	// Other counts the records that are neither, by what became of them.
+	Other map[string]int   `json:"other"`
+	Notes map[string]*Note `json:"notes"`
+	// Miscounts are the source's own counts that its rows do not bear out. Storey goes by the rows.
+	Miscounts      []Miscount `json:"miscounts"`
+	IgnoredColumns []string   `json:"ignored_columns"`
+}
+
+// Miscount is one of those.
+type Miscount struct {
+	Where   string `json:"where"`
+	Counter string `json:"counter"`
+	Claimed int64  `json:"claimed"`
+	Counted int64  `json:"counted"`
 }
 
 // Tally says what became of one kind of record.
@@ -32,22 +45,24 @@ type Note struct {
 	Examples []string `json:"examples"`
 }
 
-const maxExamples = 10
+const maxExamples, miscountsShown = 10, 100
 
 const (
 	skipRepeated = "repeated in the input"
 
-	noteTooLong     = "too long, so skipped"
-	noteUndatedPost = "post without a date, so dated now"
-	noteOrphan      = "reply whose parent is missing, so now top-level"
-	noteTooDeep     = "reply nested too deeply, so placed at the greatest depth"
-	notePageTaken   = "its page has another thread on this board already, which the widget goes on showing"
-	noteOtherPost   = "same site and id as an earlier post but another date, text and comments, so kept apart from it"
+	noteTooLong        = "too long, so skipped"
+	noteUndatedPost    = "post without a date, so dated now"
+	noteUndatedComment = "comment without a date, so dated like its post"
+	noteOrphan         = "reply whose parent is missing, so now top-level"
+	noteTooDeep        = "reply nested too deeply, so placed at the greatest depth"
+	notePageTaken      = "its page has another thread on this board already, which the widget goes on showing; an admin can merge the two"
+	noteOtherPost      = "same site and id as an earlier post but another date, text and comments, so kept apart from it"
 )
 
-func newReport() *Report {
+// NewReport returns one of nothing.
+func NewReport() *Report {
 	tally := func() Tally { return Tally{Imported: map[forum.Status]int{}, Skipped: map[string]int{}} }
-	return &Report{Posts: tally(), Comments: tally(), Notes: map[string]*Note{}}
+	return &Report{Posts: tally(), Comments: tally(), Other: map[string]int{}, Notes: map[string]*Note{}, Miscounts: []Miscount{}, IgnoredColumns: []string{}}
 }
 
 func (t *Tally) skip(reason string, count int) {
@@ -56,9 +71,30 @@ func (t *Tally) skip(reason string, count int) {
 	}
 }
 
-func (r *Report) skipThread(t *thread, reason string) {
-	r.Posts.skip(reason, 1)
-	r.Comments.skip("on a post that was skipped", len(t.comments))
+// HadAll says that nothing was new after all.
+func (r *Report) HadAll() {
+	for _, t := range []*Tally{&r.Posts, &r.Comments} {
+		t.AlreadyHad += sum(t.Imported)
+		clear(t.Imported)
+	}
+	r.Other = map[string]int{"already had": sum(r.Other)}
+}
+
+func (r *Report) other(what string) {
+	if len(r.Other) >= 100 && r.Other[what] == 0 {
+		what = "skipped: others"
+	}
+	r.Other[what]++
+}
+
+func (r *Report) ignore(column string) {
+	if at, known := slices.BinarySearch(r.IgnoredColumns, column); !known && column != "" && len(r.IgnoredColumns) < 100 {
+		r.IgnoredColumns = slices.Insert(r.IgnoredColumns, at, column)
+	}
+}
+
+func (r *Report) miscount(where, counter string, claimed, counted int64) {
+	r.Miscounts = append(r.Miscounts, Miscount{where, counter, claimed, counted})
 }
 
 func (r *Report) note(what, where string) {
@@ -81,6 +117,24 @@ func (r *Report) String() string {
 	}
 	r.Posts.write(&out, "Posts", verb)
 	r.Comments.write(&out, "Comments", verb)
+	if len(r.Other) > 0 {
+		fmt.Fprintf(&out, "Other records: %d\n", sum(r.Other))
+	}
+	for _, what := range slices.Sorted(maps.Keys(r.Other)) {
+		fmt.Fprintf(&out, "%8d %s\n", r.Other[what], what)
+	}
+	if len(r.IgnoredColumns) > 0 {
+		fmt.Fprintf(&out, "Columns that were not read: %.500s\n", forum.OneLine(strings.Join(r.IgnoredColumns, ", ")))
+	}
+	if len(r.Miscounts) > 0 {
+		fmt.Fprintf(&out, "Counts in the source that disagree with its rows, which Storey goes by: %d\n", len(r.Miscounts))
+	}
+	for _, m := range r.Miscounts[:min(len(r.Miscounts), miscountsShown)] {
+		fmt.Fprintf(&out, "  %s: %s is %d, and the rows make %d\n", forum.OneLine(m.Where), m.Counter, m.Claimed, m.Counted)
+	}
+	if len(r.Miscounts) > miscountsShown {
+		out.WriteString("  --json lists them all.\n")
+	}
 	for _, what := range slices.Sorted(maps.Keys(r.Notes)) {
 		note := r.Notes[what]
 		fmt.Fprintf(&out, "Note: %s (%d)\n", what, note.Count)

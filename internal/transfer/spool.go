@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/binary"
 	"errors"
+	"math"
 	"os"
 
 	"github.com/storey/storey/internal/forum"
@@ -17,12 +18,6 @@ type spool struct {
 	scratch []byte
 }
 
-// extent is where a record's text lies in the spool.
-type extent struct {
-	offset int64
-	length int32
-}
-
 func newSpool() (*spool, error) {
 	file, err := os.CreateTemp("", "storey-import-*")
 	if err != nil {
@@ -34,18 +29,22 @@ func newSpool() (*spool, error) {
 }
 
 func (r *record) texts() []*string {
-	return []*string{&r.Where, &r.Author.Name, &r.Author.URL, &r.Body, (*string)(&r.Status), &r.Title, &r.URL}
+	return []*string{&r.Where, &r.Author.Name, &r.Author.URL, &r.Body, (*string)(&r.Format), (*string)(&r.Status), &r.Title, &r.URL, &r.Board, &r.Key, &r.Identifier}
 }
 
-func (s *spool) put(r *record) (extent, error) {
-	s.scratch = append(s.scratch[:0], r.Author.Key[:]...)
+func (s *spool) put(r *record) (entry, error) {
+	s.scratch = append(append(s.scratch[:0], r.Author.Key[:]...), map[bool]byte{true: 1}[r.Author.Hosted])
+	s.scratch = binary.AppendVarint(binary.AppendVarint(s.scratch, r.Score), r.Views)
 	for _, text := range r.texts() {
 		s.scratch = append(binary.AppendUvarint(s.scratch, uint64(len(*text))), *text...)
 	}
-	at := extent{offset: s.size, length: int32(len(s.scratch))}
-	s.size += int64(at.length)
+	e := entry{
+		offset: s.size, length: int32(len(s.scratch)), origin: r.Origin, parent: r.Parent, createdAt: r.CreatedAt,
+		sequence: int32(min(max(r.Sequence, 0), math.MaxInt32)), claimed: int32(r.Claimed), published: r.Status == forum.Published,
+	}
+	s.size += int64(e.length)
 	_, err := s.out.Write(s.scratch)
-	return at, err
+	return e, err
 }
 
 // get returns a record. It may be called concurrently once the spool has been flushed.
@@ -56,6 +55,11 @@ func (s *spool) get(e entry) (record, error) {
 	}
 	r := record{Origin: e.origin, Parent: e.parent, CreatedAt: e.createdAt}
 	r.Author.Key, raw = forum.Digest(raw), raw[len(r.Author.Key):]
+	r.Author.Hosted, raw = raw[0] == 1, raw[1:]
+	for _, number := range []*int64{&r.Score, &r.Views} {
+		value, n := binary.Varint(raw)
+		*number, raw = value, raw[n:]
+	}
 	for _, text := range r.texts() {
 		length, n := binary.Uvarint(raw)
 		*text, raw = string(raw[n:n+int(length)]), raw[n+int(length):]

@@ -3,7 +3,6 @@ package transfer
 import (
 	"cmp"
 	"encoding/xml"
-	"errors"
 	"fmt"
 	"html"
 	"slices"
@@ -15,21 +14,13 @@ import (
 	"github.com/storey/storey/internal/markup"
 )
 
-var errNotWordPress = errors.New("this is not a WordPress export, which Tools > Export in its dashboard makes")
-
 // wordPress reads WXR 1.0 to 1.2.
 type wordPress struct {
 	*document
 	plan    *Plan
-	source  string // given by the operator
 	channel fields
 	authors map[string]person // by login
 }
-
-// fields are an element's children by name.
-type fields map[string]string
-
-func (f fields) get(name string) string { return strings.TrimSpace(f[name]) }
 
 func isWXR(namespace string) bool { return strings.Contains(namespace, "//wordpress.org/export/") }
 
@@ -43,35 +34,26 @@ func fieldName(e xml.StartElement) string {
 	}
 }
 
-func readWordPress(doc *document, plan *Plan, source string) error {
-	w := &wordPress{document: doc, plan: plan, source: source, authors: map[string]person{}}
-	err := doc.each(func(root xml.StartElement) error {
-		if root.Name.Local != "rss" { // such as a warning that PHP printed into the download
-			return doc.decoder.Skip()
-		}
-		if !slices.ContainsFunc(root.Attr, func(a xml.Attr) bool { return isWXR(a.Value) }) {
-			return errNotWordPress
-		}
-		return w.read(fields{}, map[string]func() error{"channel": w.readChannel})
-	})
+func readWordPress(doc *document, plan *Plan, root xml.StartElement) error {
+	if !slices.ContainsFunc(root.Attr, func(a xml.Attr) bool { return isWXR(a.Value) }) {
+		return errUnknownXML
+	}
+	w := &wordPress{document: doc, plan: plan, authors: map[string]person{}}
+	err := w.read(fields{}, map[string]func() error{"channel": w.readChannel})
 	if err == nil && w.channel == nil {
-		return errNotWordPress
+		return errUnknownXML
 	}
 	return err
 }
 
 // read keeps the text of the open element's children, except those that have a reader of their own.
 func (w *wordPress) read(into fields, readers map[string]func() error) error {
-	return w.children(func(child xml.StartElement) (err error) {
+	return w.children(func(child xml.StartElement) error {
 		name := fieldName(child)
 		if reader := readers[name]; reader != nil {
 			return reader()
 		}
-		text, err := w.text()
-		if len(into) < 100 { // far more than any export has
-			into[name] = text
-		}
-		return err
+		return w.keep(into, name)
 	})
 }
 
@@ -82,7 +64,7 @@ func (w *wordPress) readChannel() error {
 
 // origin identifies a record by its site, which stays the same across a move to https.
 func (w *wordPress) origin(kind, id string) forum.Digest {
-	site := strings.ToLower(cmp.Or(w.source, w.channel.get("base_blog_url"), w.channel.get("link")))
+	site := strings.ToLower(cmp.Or(w.plan.Source, w.channel.get("base_blog_url"), w.channel.get("link")))
 	if _, rest, found := strings.Cut(site, "://"); found {
 		site = rest
 	}
@@ -106,7 +88,7 @@ var wordPressPostStatus = map[string]forum.Status{
 }
 
 func (w *wordPress) readItem() error {
-	f, t, where := fields{}, &thread{}, w.where()
+	f, t, where := fields{}, w.plan.newThread(forum.Digest{}), w.where()
 	if err := w.read(f, map[string]func() error{"comment": func() error { return w.readComment(t) }}); err != nil {
 		return err
 	}
@@ -114,14 +96,14 @@ func (w *wordPress) readItem() error {
 	r := &record{
 		Origin: w.origin("post", id), Where: fmt.Sprintf("%s, post %.60s", where, id),
 		Author: cmp.Or(w.authors[login], person{Key: w.origin("author", login), Name: forum.DisplayName(login)}),
-		Title:  forum.Shorten(markup.PlainText(f["title"]), forum.MaxTitleLength), URL: webAddress(f["link"]),
+		Title:  markup.PlainText(f["title"]), URL: webAddress(f["link"]),
 		Body: wordPressHTML(f["encoded"]), Status: cmp.Or(wordPressPostStatus[f.get("status")], forum.Draft),
 	}
 	kind := cmp.Or(f.get("post_type"), "post")
 	other := kind != "post" && kind != "page"
 	switch {
 	case other && len(t.comments) == 0:
-		w.plan.report.skipThread(t, fmt.Sprintf("not a post or page, but %.40q", kind))
+		w.plan.skipPost(t, fmt.Sprintf("not a post or page, but %.40q", kind))
 		return nil
 	case other && r.Status != forum.Deleted:
 		r.Status = forum.Hidden
@@ -174,9 +156,6 @@ func (w *wordPress) readComment(t *thread) error {
 	var err error
 	if r.CreatedAt, err = wordPressTime(f, "comment_date"); err != nil {
 		return err
-	}
-	if r.CreatedAt == 0 {
-		w.plan.report.note("comment without a date, so dated like its post", r.Where)
 	}
 	return w.plan.addComment(t, r)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,10 +15,44 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// maxElementBytes bounds one element's text, and with it the memory that a file can take.
-const maxElementBytes = 32 << 20
+var errUnknownXML = errors.New("this is not a WordPress export, which Tools > Export in its dashboard makes, nor a Disqus export or a Stack Exchange dump")
 
-var errHugeElement = fmt.Errorf("an element holds over %d MiB of text", maxElementBytes>>20)
+// readXML chooses a reader by the root element. It passes over others, such as a warning that PHP printed into the download.
+func readXML(p *Plan, name string, content io.Reader) error {
+	doc, known := newDocument(name, content), false
+	err := doc.each(func(root xml.StartElement) error {
+		switch name := root.Name.Local; {
+		case name == "rss":
+			known = true
+			return readWordPress(doc, p, root)
+		case name == "disqus":
+			known = true
+			return readDisqus(doc, p)
+		case slices.Contains(dumpRoots, name):
+			known = true
+			return readDump(doc, p, name)
+		default:
+			return doc.decoder.Skip()
+		}
+	})
+	if err == nil && !known {
+		return errUnknownXML
+	}
+	return err
+}
+
+// fields are a record's values by name.
+type fields map[string]string
+
+func (f fields) get(name string) string { return strings.TrimSpace(f[name]) }
+
+func attributes(element xml.StartElement) fields {
+	f := make(fields, len(element.Attr))
+	for _, a := range element.Attr {
+		f[a.Name.Local] = a.Value
+	}
+	return f
+}
 
 // document streams an XML file element by element.
 type document struct {
@@ -28,7 +63,7 @@ type document struct {
 }
 
 func newDocument(name string, content io.Reader) *document {
-	budget := &budgetReader{source: transform.NewReader(content, transform.Chain(unicode.BOMOverride(transform.Nop), controlFilter{}))}
+	budget := byRecord(transform.NewReader(content, transform.Chain(unicode.BOMOverride(transform.Nop), controlFilter{})))
 	decoder := xml.NewDecoder(budget)
 	decoder.Entity = xml.HTMLEntity
 	decoder.CharsetReader = func(label string, input io.Reader) (io.Reader, error) {
@@ -63,7 +98,7 @@ func (d *document) each(visit func(xml.StartElement) error) error {
 // children calls visit for each child of the open element. visit must read the child to its end.
 func (d *document) children(visit func(xml.StartElement) error) error {
 	for {
-		d.budget.left = maxElementBytes
+		d.budget.left = maxRecordBytes
 		token, err := d.decoder.Token()
 		switch token := token.(type) {
 		case xml.StartElement:
@@ -96,18 +131,13 @@ func (d *document) text() (string, error) {
 	return string(d.buffer), nil
 }
 
-type budgetReader struct {
-	source io.Reader
-	left   int
-}
-
-func (r *budgetReader) Read(p []byte) (int, error) {
-	if r.left < 0 {
-		return 0, errHugeElement
+// keep reads the open element's text into a field.
+func (d *document) keep(into fields, name string) error {
+	text, err := d.text()
+	if len(into) < 100 { // far more than any export has
+		into[name] = text
 	}
-	n, err := r.source.Read(p)
-	r.left -= n
-	return n, err
+	return err
 }
 
 // controlFilter replaces with spaces the characters that XML forbids and exporters write anyway,

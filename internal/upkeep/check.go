@@ -54,7 +54,7 @@ func (c *Checker) Check(ctx context.Context, options Options) (forum.CheckRun, e
 	}
 	err := c.findParked(ctx, &run, options)
 	if err == nil {
-		err = walk(ctx, c.Store.PostIDs, func(posts []forum.ID) error {
+		err = Walk(ctx, c.Store.PostIDs, func(posts []forum.ID) error {
 			defer options.rest(ctx, time.Now())
 			for _, post := range posts {
 				found, err := c.settle(ctx, post, options.Repair)

@@ -21,7 +21,8 @@ import (
 // ownersAtOnce is how many a check or a rebuild takes in one go.
 const ownersAtOnce = 200
 
-func walk(ctx context.Context, owners outbox.Owners, fn func([]forum.ID) error) error {
+// Walk calls fn with every owner, some at a time.
+func Walk(ctx context.Context, owners outbox.Owners, fn func([]forum.ID) error) error {
 	for after := forum.ID(0); ; {
 		ids, err := owners(ctx, after, ownersAtOnce)
 		if err != nil || len(ids) == 0 {
@@ -86,7 +87,7 @@ func (c *Checker) inspectModels(ctx context.Context, post forum.ID) (drifts []fo
 
 // audit goes over the owners of one.
 func (c *Checker) audit(ctx context.Context, audit outbox.Audit, options Options, found func(forum.Drift)) error {
-	return walk(ctx, audit.Owners, func(owners []forum.ID) error {
+	return Walk(ctx, audit.Owners, func(owners []forum.ID) error {
 		defer options.rest(ctx, time.Now())
 		var group errgroup.Group
 		var reporting sync.Mutex
@@ -138,7 +139,7 @@ func (c *Checker) Rebuild(ctx context.Context, model string) error {
 		if !slices.Contains(consumer.Models, model) {
 			continue
 		}
-		if err := walk(ctx, c.Store.PostIDs, func(posts []forum.ID) error { return c.resweep(ctx, consumer.Name, posts...) }); err != nil {
+		if err := Walk(ctx, c.Store.PostIDs, func(posts []forum.ID) error { return c.resweep(ctx, consumer.Name, posts...) }); err != nil {
 			return err
 		}
 	}

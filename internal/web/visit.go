@@ -86,7 +86,11 @@ func (v *visit) follow(route route) error {
 	case route.access == admins && v.actor.Role != forum.RoleAdmin:
 		return forum.OnlyBy("an admin", "do this")
 	}
-	return route.serve(v)
+	err := route.serve(v)
+	if errors.Is(err, forum.ErrMerged) && !v.posts() {
+		return v.forward()
+	}
+	return err
 }
 
 func (v *visit) posts() bool { return v.r.Method == http.MethodPost }

@@ -17,9 +17,11 @@ import (
 	"github.com/storey/storey/internal/limit"
 	"github.com/storey/storey/internal/media"
 	"github.com/storey/storey/internal/moderation"
+	"github.com/storey/storey/internal/privacy"
 	"github.com/storey/storey/internal/ranking"
 	"github.com/storey/storey/internal/screen"
 	"github.com/storey/storey/internal/search"
+	"github.com/storey/storey/internal/transfer"
 )
 
 // Options are the operator's choices.
@@ -41,6 +43,8 @@ type Services struct {
 	Media      *media.Service
 	Mail       *delivery.Mail
 	Webhooks   *delivery.Webhooks
+	Threads    transfer.Threads
+	Privacy    *privacy.Service
 	Pages      *cache.Cache
 	Proxies    limit.Proxies
 	Log        *slog.Logger

@@ -6,6 +6,7 @@ var (
 	aText   = JSON{"body": "text {serial}"}
 	aPost   = JSON{"title": "t", "body": "b"}
 	anImage = JSON{"file": nil}
+	aPage   = JSON{"url": blog + "/moved/{serial}"}
 	aReason = JSON{"reason": "r"}
 )
 
@@ -61,6 +62,8 @@ var apiRules = map[string]rule{
 	"GET /me/sign-ins":         {signedIn, nil},
 	"DELETE /me/sign-ins/{id}": {signedIn, nil},
 	"DELETE /me/sign-in":       {signedIn, nil},
+	"GET /me/export":           {signedIn, nil},
+	"DELETE /me":               {"synnnnn", JSON{"password": "wrong"}},
 	"PUT /me/password":         {members, JSON{"old_password": Password, "password": Password}},
 
 	"GET /users/{user}":                 {everyone, nil},
@@ -117,15 +120,18 @@ var apiRules = map[string]rule{
 	"POST /moderation/bans":        {staff, JSON{"addresses": "192.0.2.2"}},
 	"DELETE /moderation/bans/{id}": {staff, nil},
 
-	"GET /admin/checks":            {admins, nil},
-	"GET /admin/keys":              {admins, nil},
-	"POST /admin/keys":             {admins, JSON{"name": "k", "scopes": []string{"read"}}},
-	"DELETE /admin/keys/{id}":      {admins, nil},
-	"PUT /admin/users/{user}/role": {admins, JSON{"role": "user"}},
-	"GET /admin/words":             {admins, nil},
-	"GET /admin/words/{name}":      {admins, nil},
-	"PUT /admin/words/{name}":      {admins, JSON{"action": "block", "entries": []string{"poker"}}},
-	"DELETE /admin/words/{name}":   {admins, nil},
+	"PUT /admin/posts/{post}/page":   {admins, aPage},
+	"POST /admin/posts/{post}/merge": {admins, JSON{"into": "{other}"}},
+	"DELETE /admin/users/{user}":     {admins, nil},
+	"GET /admin/checks":              {admins, nil},
+	"GET /admin/keys":                {admins, nil},
+	"POST /admin/keys":               {admins, JSON{"name": "k", "scopes": []string{"read"}}},
+	"DELETE /admin/keys/{id}":        {admins, nil},
+	"PUT /admin/users/{user}/role":   {admins, JSON{"role": "user"}},
+	"GET /admin/words":               {admins, nil},
+	"GET /admin/words/{name}":        {admins, nil},
+	"PUT /admin/words/{name}":        {admins, JSON{"action": "block", "entries": []string{"poker"}}},
+	"DELETE /admin/words/{name}":     {admins, nil},
 }
 
 const aCommentsPage = "/p/{post}/c/{comment}"
@@ -178,6 +184,8 @@ var pageRules = map[string]rule{
 	"GET /connect":                    {"ssyyyyy", JSON{"board": "general", "page": blog}},
 	"POST /connect":                   {members, JSON{"board": "general", "page": blog}},
 	"GET /account":                    {signedIn, nil},
+	"GET /account/export":             {signedIn, nil},
+	"POST /account/erase":             {"synnnnn", JSON{"sure": true, "password": "wrong"}},
 	"POST /account/password":          {members, JSON{"old": Password, "password": Password}},
 	"POST /account/sign-ins/{id}/end": {signedIn, nil},
 
@@ -220,6 +228,9 @@ var pageRules = map[string]rule{
 	"POST /console":                          {staff, JSON{"decision": "approve 0000000000001"}},
 	"GET /console/p/{post}":                  {staff, nil},
 	"GET /console" + aCommentsPage:           {staff, nil},
+	"POST /console/p/{post}/page":            {admins, aPage},
+	"POST /console/p/{post}/merge":           {admins, JSON{"into": "https://talk.example/p/{other}?sort=top"}},
+	"POST /console/users/{id}/erase":         {admins, JSON{"sure": true}},
 	"GET /console/log":                       {staff, nil},
 	"GET /console/activity":                  {staff, nil},
 	"GET /console/users":                     {staff, nil},

@@ -65,6 +65,11 @@ func (s *stage) set(route string) {
 		pairs = append(pairs, "{post}", post.ID, "{comment}", s.clients["user"].Comment(post, "c").ID)
 	}
 	switch {
+	case strings.HasSuffix(route, "/merge"):
+		pairs = append(pairs, "{other}", s.clients["other"].Post("o").ID)
+	case route == "DELETE /admin/users/{user}", strings.HasSuffix(route, "}/erase"):
+		id := s.User(fmt.Sprint("leaver", s.serial)).ID()
+		pairs = append(pairs, "{id}", id, "{user}", id)
 	case strings.Contains(route, "images/{"), strings.Contains(route, "me/avatar"):
 		id := s.clients["user"].Upload(PNG(2, 2)).ID
 		pairs = append(pairs, "{id}", id, "{image}", id)
@@ -129,7 +134,7 @@ func (s *stage) try(t *testing.T, routes []string, rules map[string]rule, send f
 			method, path, _ := strings.Cut(s.names.Replace(route), " ")
 			result := outcome(send(s.clients[role], method, path, s.fill(rules[route].body)))
 			got, spent = got+result, result == "y" && method != "GET"
-			if signsOut := route == "DELETE /me/sign-in" || route == "POST /sign-out"; signsOut && role == "guest" {
+			if signsOut := slices.Contains([]string{"DELETE /me/sign-in", "POST /sign-out", "DELETE /me", "POST /account/erase"}, route); signsOut && role == "guest" {
 				s.clients[role] = s.Guest(role)
 			} else if signsOut && spent {
 				s.clients[role] = s.SignIn(role)

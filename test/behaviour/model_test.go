@@ -220,7 +220,7 @@ func (m *model) compare(t *rapid.T) {
 func TestRandomActionsAgreeWithTheModel(t *testing.T) {
 	t.Parallel()
 	db := NewDatabase(t)
-	site := db.Serve()
+	site, mover, test := db.Serve(), db.Mover(), t
 	rapid.Check(t, func(t *rapid.T) {
 		m := &model{site: site.Reporting(t), root: node{first: Comment{Depth: -1}}}
 		m.post = m.site.User("ann").Post("model")
@@ -230,10 +230,23 @@ func TestRandomActionsAgreeWithTheModel(t *testing.T) {
 			"comment": func(t *rapid.T) { m.create(t, &m.root) },
 			"answer":  reply, "reply": reply,
 			"retry": m.retry, "edit": m.edit, "delete": m.remove, "move": m.move, "like": m.like,
+			"relocate": func(t *rapid.T) {
+				mover.Relocate(m.post, rapid.Bool().Draw(t, "to cold"), rapid.IntRange(1, 12).Draw(t, "steps before a kill"))
+			},
 		})
 		Equal(t, "the whole tree", predictable(m.site.User("reader").Tree(m.post)), shownOf(m.root.descendants()))
 		site.Settle()
 		m.compareReadModels(t, db.Serve(withoutWorkers))
-		m.site.User("ann").Delete(m.post) // which must leave nothing for the next round to find
+		// An export of it, in another database, is the same site, and goes on as the same site.
+		copied := NewDatabaseOn(test, "")
+		copied.ImportFile(db.Export())
+		m.compareReadModels(t, copied.Serve(withoutWorkers))
+		other := copied.Serve(withoutWorkers)
+		defer other.Stop()
+		m.site = other.Reporting(t)
+		for _, step := range []func(*rapid.T){m.compare, m.retry, m.edit, m.like, m.compare} {
+			step(t)
+		}
+		site.Reporting(t).User("ann").Delete(m.post) // which must leave nothing for the next round to find
 	})
 }

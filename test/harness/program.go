@@ -109,6 +109,13 @@ func (p *Process) Code() int {
 	return p.ProcessState.ExitCode()
 }
 
+// Finish waits for a process that must succeed, and returns its standard output.
+func (p *Process) Finish() string {
+	p.t.Helper()
+	Equal(p.t, "exit code", p.Code(), 0)
+	return p.Out.String()
+}
+
 // Kill ends the process with no warning.
 func (p *Process) Kill() {
 	if err := p.Process.Kill(); !errors.Is(err, os.ErrProcessDone) {

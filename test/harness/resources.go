@@ -49,6 +49,7 @@ type Comment struct {
 	Author        Author    `json:"author"`
 	BodyHTML      string    `json:"body_html"`
 	LikeCount     int       `json:"like_count"`
+	Score         int       `json:"imported_score"`
 	ReplyCount    int       `json:"reply_count"`
 	CreatedAt     string    `json:"created_at"`
 	EditedAt      string    `json:"edited_at"`

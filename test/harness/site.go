@@ -3,6 +3,7 @@ package harness
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"log/slog"
 	"os"
@@ -118,20 +119,28 @@ func File(t testing.TB, name, content string) string {
 
 // TryImport does what storey import does.
 func (db *Database) TryImport(path string, dryRun bool) (*transfer.Report, error) {
-	silent := func(string, int64) func(int64) { return func(int64) {} }
-	plan, err := transfer.Read(context.Background(), path, transfer.ReadOptions{Progress: silent})
-	if err != nil {
-		return nil, err
-	}
-	defer plan.Close()
-	options := transfer.LoadOptions{Board: forum.DefaultBoard, DryRun: dryRun, Progress: silent}
-	return app.Import(context.Background(), db.Storage, slog.New(slog.DiscardHandler), plan, options)
+	return db.TryImportWith(app.Importing{Path: path, DryRun: dryRun})
+}
+
+// Silent is progress that nobody watches.
+func Silent(string, int64) func(int64) { return func(int64) {} }
+
+// TryImportWith is TryImport with options.
+func (db *Database) TryImportWith(in app.Importing) (*transfer.Report, error) {
+	in.Board, in.Progress = cmp.Or(in.Board, forum.DefaultBoard), Silent
+	return app.Import(context.Background(), db.Storage, slog.New(slog.DiscardHandler), in)
 }
 
 // Import imports an export that must be sound.
 func (db *Database) Import(content string) *transfer.Report {
 	db.t.Helper()
-	report, err := db.TryImport(File(db.t, "export.xml", content), false)
+	return db.ImportFile(File(db.t, "export.xml", content))
+}
+
+// ImportFile does the same for a file or a folder.
+func (db *Database) ImportFile(path string) *transfer.Report {
+	db.t.Helper()
+	report, err := db.TryImport(path, false)
 	Check(db.t, err)
 	return report
 }

@@ -14,8 +14,14 @@ CREATE TABLE IF NOT EXISTS posts (
   pins              VARCHAR(200) NOT NULL,
   embedded          TINYINT NOT NULL,
   watched           TINYINT NOT NULL,
+  erased            TINYINT NOT NULL,
+  merged_into       BIGINT NOT NULL,
+  place             TINYINT NOT NULL,
+  mover             BIGINT NOT NULL,
+  cold_floor        BIGINT NOT NULL,
   comment_count     BIGINT NOT NULL,
   like_count        BIGINT NOT NULL,
+  score             BIGINT NOT NULL,
   view_count        BIGINT NOT NULL,
   revision          BIGINT NOT NULL,
   version           BIGINT NOT NULL,
@@ -52,6 +58,7 @@ CREATE TABLE IF NOT EXISTS comments (
   mark        VARCHAR(20) NOT NULL,
   listing     TINYINT NOT NULL,
   like_count  BIGINT NOT NULL,
+  score       BIGINT NOT NULL,
   reply_count BIGINT NOT NULL,
   revision    BIGINT NOT NULL,
   created_at  BIGINT NOT NULL,
@@ -86,7 +93,8 @@ CREATE TABLE IF NOT EXISTS likes (
   user_id    BIGINT NOT NULL,
   created_at BIGINT NOT NULL,
   PRIMARY KEY (post_id, target_id, user_id),
-  KEY likes_order (post_id, target_id, created_at)
+  KEY likes_order (post_id, target_id, created_at),
+  KEY likes_user (user_id)
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
 
 CREATE TABLE IF NOT EXISTS receipts (
@@ -142,6 +150,7 @@ CREATE TABLE IF NOT EXISTS users (
   name       VARCHAR(100) NOT NULL,
   url        VARCHAR(2000) NOT NULL,
   guest      TINYINT NOT NULL,
+  erased     TINYINT NOT NULL,
   avatar_id  BIGINT NOT NULL,
   name_key   BINARY(16) NOT NULL,
   created_at BIGINT NOT NULL,
@@ -153,7 +162,8 @@ CREATE TABLE IF NOT EXISTS names (
   owner_id  BIGINT NOT NULL,
   digest    BINARY(16) NOT NULL,
   target_id BIGINT NOT NULL,
-  PRIMARY KEY (owner_id, digest)
+  PRIMARY KEY (owner_id, digest),
+  KEY names_target (target_id)
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
 
 CREATE TABLE IF NOT EXISTS boards (

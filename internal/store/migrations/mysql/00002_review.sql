@@ -8,7 +8,8 @@ CREATE TABLE IF NOT EXISTS reports (
   reason     VARCHAR(1000) NOT NULL,
   created_at BIGINT NOT NULL,
   PRIMARY KEY (post_id, subject_id, user_id),
-  KEY reports_open (post_id, settled, subject_id)
+  KEY reports_open (post_id, settled, subject_id),
+  KEY reports_user (user_id)
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
 
 CREATE TABLE IF NOT EXISTS participants (

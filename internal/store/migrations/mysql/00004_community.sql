@@ -86,7 +86,8 @@ CREATE TABLE IF NOT EXISTS subscriptions (
   post_id     BIGINT NOT NULL,
   user_id     BIGINT NOT NULL,
   after_floor BIGINT NOT NULL,
-  PRIMARY KEY (post_id, user_id)
+  PRIMARY KEY (post_id, user_id),
+  KEY subscriptions_user (user_id)
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
 
 CREATE TABLE IF NOT EXISTS mentions (
@@ -99,7 +100,8 @@ CREATE TABLE IF NOT EXISTS mentions (
 CREATE TABLE IF NOT EXISTS aliases (
   owner_id BIGINT NOT NULL,
   user_id  BIGINT NOT NULL,
-  PRIMARY KEY (owner_id, user_id)
+  PRIMARY KEY (owner_id, user_id),
+  KEY aliases_user (user_id)
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
 
 CREATE TABLE IF NOT EXISTS notices (
@@ -149,7 +151,8 @@ CREATE TABLE IF NOT EXISTS images (
   due_at     BIGINT NOT NULL,
   gone       TINYINT NOT NULL,
   PRIMARY KEY (id),
-  KEY images_due (due_at)
+  KEY images_due (due_at),
+  KEY images_user (user_id)
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
 
 CREATE TABLE IF NOT EXISTS image_uses (

@@ -11,8 +11,14 @@ CREATE TABLE posts (
   pins              TEXT    NOT NULL,
   embedded          INTEGER NOT NULL,
   watched           INTEGER NOT NULL,
+  erased            INTEGER NOT NULL,
+  merged_into       INTEGER NOT NULL,
+  place             INTEGER NOT NULL,
+  mover             INTEGER NOT NULL,
+  cold_floor        INTEGER NOT NULL,
   comment_count     INTEGER NOT NULL,
   like_count        INTEGER NOT NULL,
+  score             INTEGER NOT NULL,
   view_count        INTEGER NOT NULL,
   revision          INTEGER NOT NULL,
   version           INTEGER NOT NULL,
@@ -47,6 +53,7 @@ CREATE TABLE comments (
   mark        TEXT    NOT NULL,
   listing     INTEGER NOT NULL,
   like_count  INTEGER NOT NULL,
+  score       INTEGER NOT NULL,
   reply_count INTEGER NOT NULL,
   revision    INTEGER NOT NULL,
   created_at  INTEGER NOT NULL,
@@ -82,6 +89,7 @@ CREATE TABLE likes (
   PRIMARY KEY (post_id, target_id, user_id)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX likes_order ON likes (post_id, target_id, created_at);
+CREATE INDEX likes_user ON likes (user_id);
 
 -- Keys are random, so the rows are appended and only a narrow index takes the scattered writes.
 CREATE TABLE receipts (
@@ -139,6 +147,7 @@ CREATE TABLE users (
   name       TEXT    NOT NULL,
   url        TEXT    NOT NULL,
   guest      INTEGER NOT NULL,
+  erased     INTEGER NOT NULL,
   avatar_id  INTEGER NOT NULL,
   name_key   BLOB    NOT NULL,
   created_at INTEGER NOT NULL
@@ -151,6 +160,7 @@ CREATE TABLE names (
   target_id INTEGER NOT NULL,
   PRIMARY KEY (owner_id, digest)
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX names_target ON names (target_id);
 
 CREATE TABLE boards (
   site       INTEGER NOT NULL,

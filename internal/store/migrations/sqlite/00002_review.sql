@@ -10,6 +10,7 @@ CREATE TABLE reports (
   PRIMARY KEY (post_id, subject_id, user_id)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX reports_open ON reports (post_id, settled, subject_id);
+CREATE INDEX reports_user ON reports (user_id);
 
 -- The posts that a user has written in. Trusted means that something of theirs was published there, and nothing removed since.
 CREATE TABLE participants (

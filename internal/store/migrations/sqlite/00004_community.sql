@@ -96,6 +96,7 @@ CREATE TABLE subscriptions (
   after_floor INTEGER NOT NULL,
   PRIMARY KEY (post_id, user_id)
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX subscriptions_user ON subscriptions (user_id);
 
 -- Whom a text's @names meant when it was published.
 CREATE TABLE mentions (
@@ -111,6 +112,7 @@ CREATE TABLE aliases (
   user_id  INTEGER NOT NULL,
   PRIMARY KEY (owner_id, user_id)
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX aliases_user ON aliases (user_id);
 
 -- A withdrawn notice stays, so that it is not news if it returns. shown_at is happened_at, or later
 -- for one that arrived after its user had read past that.
@@ -161,6 +163,7 @@ CREATE TABLE images (
   gone       INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX images_due ON images (due_at);
+CREATE INDEX images_user ON images (user_id);
 
 -- The texts that show an image, or once did.
 CREATE TABLE image_uses (

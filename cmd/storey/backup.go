@@ -1,0 +1,78 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/storey/storey/internal/backup"
+)
+
+// sqliteSite is the storage of the commands that work on files.
+type sqliteSite struct {
+	Data string `default:"./data" placeholder:"DIR" help:"Folder of the database, the secrets and the uploads (default: ${default})."`
+	DB   string `name:"db" hidden:""`
+}
+
+func (s sqliteSite) check() error {
+	if s.DB != "" {
+		return errors.New("this is for SQLite; for MySQL and Vitess use their own tools, or storey export")
+	}
+	return nil
+}
+
+type backupCommand struct {
+	Path string     `arg:"" help:"A new file to write, or a folder (one that exists, or a name that ends in /) to write a dated file in."`
+	Site sqliteSite `embed:""`
+	Keep uint       `help:"In a folder, then delete all but this many of the newest backups."`
+}
+
+func (c *backupCommand) Run(ctx context.Context) (err error) {
+	if err := c.Site.check(); err != nil {
+		return err
+	}
+	var bar progress
+	if info, missing := os.Stat(c.Path); missing == nil && info.IsDir() || strings.HasSuffix(filepath.ToSlash(c.Path), "/") || c.Keep > 0 {
+		c.Path, err = backup.Into(ctx, c.Site.Data, c.Path, c.Keep, bar.start)
+	} else {
+		err = backup.Write(ctx, c.Site.Data, c.Path, bar.start)
+	}
+	if bar.end(); err == nil {
+		fmt.Println("Wrote", c.Path)
+	}
+	return err
+}
+
+type restoreCommand struct {
+	File             string     `arg:"" help:"A file that storey backup wrote."`
+	Site             sqliteSite `embed:""`
+	backup.Restoring `embed:""`
+}
+
+func (c *restoreCommand) Run(ctx context.Context) error {
+	if err := c.Site.check(); err != nil {
+		return err
+	}
+	file, err := backup.Open(c.File)
+	if err != nil {
+		return fmt.Errorf("%s: %w", c.File, err)
+	}
+	defer file.Close()
+	var bar progress
+	done, err := file.Restore(ctx, c.Site.Data, c.Restoring, bar.start)
+	if bar.end(); err != nil {
+		return fmt.Errorf("cannot restore %s: %w", c.File, err)
+	}
+	fmt.Printf("The backup of %s is sound: %d posts, %d published comments, %d files of uploads.\n", done.CreatedAt.Go().Format(time.RFC3339), done.Posts, done.Comments, done.Uploads)
+	if !c.DryRun {
+		fmt.Printf("It is now the site in %s.\n", c.Site.Data)
+	}
+	if done.Aside != "" {
+		fmt.Printf("The site that was there is in %s.\n", done.Aside)
+	}
+	return nil
+}

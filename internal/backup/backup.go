@@ -1,0 +1,104 @@
+package backup
+
+import (
+	"archive/zip"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/storey/storey/internal/account"
+	"github.com/storey/storey/internal/media"
+	"github.com/storey/storey/internal/store"
+	"github.com/storey/storey/internal/transfer"
+	"github.com/storey/storey/internal/upkeep"
+)
+
+// Schedule says where and how often a server backs itself up.
+type Schedule struct {
+	Dir   string        `placeholder:"DIR" help:"Back an SQLite site up into this folder on a schedule."`
+	Every time.Duration `default:"24h" help:"How often."`
+	Keep  uint          `default:"7" help:"How many of the newest backups to keep there; 0 for all."`
+}
+
+// Job follows the schedule.
+func (s Schedule) Job(data string, log *slog.Logger) upkeep.Job {
+	return upkeep.Job{Name: "backup", Every: s.Every, Run: func(ctx context.Context) error {
+		path, err := Into(ctx, data, s.Dir, s.Keep, func(string, int64) func(int64) { return func(int64) {} })
+		if err == nil {
+			log.Info("backed up", "file", path)
+		}
+		return err
+	}}
+}
+
+const datedName = "storey-2006-01-02T150405.000Z.zip"
+
+// Into writes a backup with a dated name into a folder. It then deletes those so named that are not among the newest few.
+func Into(ctx context.Context, data, dir string, keep uint, progress transfer.Progress) (string, error) {
+	path := filepath.Join(dir, time.Now().UTC().Format(datedName))
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", err
+	}
+	if err := cmp.Or(removeAll(dir, ".storey-"), Write(ctx, data, path, progress)); err != nil {
+		return "", err
+	}
+	entries, err := os.ReadDir(dir)
+	older := slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
+		_, undated := time.Parse(datedName, e.Name())
+		return undated != nil || e.Name() == filepath.Base(path)
+	})
+	for ; keep > 0 && uint(len(older)) >= keep && err == nil; older = older[1:] {
+		err = os.Remove(filepath.Join(dir, older[0].Name()))
+	}
+	return path, err
+}
+
+// Write makes a new file of the SQLite site in a data folder, which a server may be serving.
+func Write(ctx context.Context, data, path string, progress transfer.Progress) error {
+	if _, err := os.Stat(path); err == nil {
+		return fmt.Errorf("%s exists; give the name of a new file, or a folder", path)
+	}
+	if _, err := os.Stat(filepath.Join(data, store.SQLiteFile)); err != nil {
+		return fmt.Errorf("there is no site in %s: %w", data, err)
+	}
+	advance := progress(transfer.Copying, 0)
+	return pack(path, backupFormat, backupVersion, func(p *packer, scratch string) error {
+		add := func(dir, name string, method uint16) error {
+			file, err := os.Open(filepath.Join(dir, filepath.FromSlash(name)))
+			if err != nil {
+				return unlessMissing(err)
+			}
+			defer file.Close()
+			p.Counts["files"]++
+			return p.copy(name, method, transfer.Watch(ctx, file, advance))
+		}
+		// The database comes first, so that every upload which it knows of has been written.
+		if err := store.BackUp(ctx, data, filepath.Join(scratch, store.SQLiteFile)); err != nil {
+			return err
+		}
+		if err := cmp.Or(add(scratch, store.SQLiteFile, zip.Deflate), add(data, account.SecretFile, zip.Store)); err != nil {
+			return err
+		}
+		return fs.WalkDir(os.DirFS(data), media.Folder, func(name string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() {
+				return unlessMissing(err)
+			}
+			return add(data, name, zip.Store)
+		})
+	})
+}
+
+// A site may have no secret file and no uploads, and a sweep may delete one at any time.
+func unlessMissing(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,115 @@
+package backup
+
+import (
+	"archive/zip"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/media"
+	"github.com/storey/storey/internal/store"
+	"github.com/storey/storey/internal/transfer"
+	"github.com/storey/storey/internal/upkeep"
+)
+
+// Site is what an export is read from or written to.
+type Site struct {
+	Store    *store.Store
+	Checker  *upkeep.Checker
+	Files    media.Files
+	Progress transfer.Progress
+}
+
+// Exported is what an export holds.
+type Exported struct {
+	Counts map[string]int // of rows, by type
+	// Missing counts the uploads whose files were not found.
+	Missing int
+}
+
+// Export writes the site to a file while writes go on. It replaces an earlier export, and nothing else.
+func (s Site) Export(ctx context.Context, path string) (done Exported, err error) {
+	if err := checkReplaceable(path); err != nil {
+		return done, err
+	}
+	advance := s.Progress("exporting", 0)
+	err = pack(path, exportFormat, exportVersion, func(p *packer, _ string) error {
+		done.Counts = p.Counts
+		var images []forum.Image
+		var out *json.Encoder
+		write := func(t *store.Table, row store.Row) error {
+			if p.Counts[t.Type]++; t == store.ImageTable {
+				images = append(images, imageOf(row))
+			}
+			advance(1)
+			return cmp.Or(ctx.Err(), out.Encode(lineOf(t, row)))
+		}
+		for _, name := range []string{activityMember, postsMember, siteMember} {
+			member, err := p.member(name, zip.Deflate)
+			if err != nil {
+				return err
+			}
+			out = json.NewEncoder(member)
+			out.SetEscapeHTML(false)
+			if err := s.exportMember(ctx, name, write); err != nil {
+				return err
+			}
+		}
+		for _, image := range images {
+			if err := s.exportImage(ctx, p, image); errors.Is(err, fs.ErrNotExist) {
+				done.Missing++
+			} else if err != nil {
+				return err
+			}
+			advance(1)
+		}
+		return nil
+	})
+	return done, err
+}
+
+func checkReplaceable(path string) error {
+	info, err := os.Stat(path)
+	if err != nil || info.Mode().IsRegular() && info.Size() == 0 {
+		return nil //nolint:nilerr // what keeps a file from being made comes out when it is
+	}
+	if old, err := Open(path); err == nil && old.Close() == nil && old.Format == exportFormat && !info.IsDir() {
+		return nil
+	}
+	return fmt.Errorf("%s exists and is not an export, so it is left alone; give the name of a new file", path)
+}
+
+func (s Site) exportMember(ctx context.Context, name string, write func(*store.Table, store.Row) error) error {
+	if name != postsMember {
+		return s.Store.Export(ctx, map[string][]*store.Table{activityMember: store.ActivityTables, siteMember: store.SiteTables}[name], write)
+	}
+	return upkeep.Walk(ctx, s.Store.PostIDs, func(posts []forum.ID) (err error) {
+		for i := 0; i < len(posts) && err == nil; i++ {
+			err = s.Store.ExportPost(ctx, posts[i], write)
+		}
+		return err
+	})
+}
+
+func imageOf(row store.Row) forum.Image {
+	t := store.ImageTable
+	return forum.Image{ID: forum.ID(store.Value[int64](t, row, "id")), Format: store.Value[string](t, row, "format"), Gone: store.Value[int64](t, row, "gone") != 0}
+}
+
+func (s Site) exportImage(ctx context.Context, p *packer, image forum.Image) error {
+	for name := range media.FilesOf(image) {
+		file, err := s.Files.Open(ctx, name)
+		if err != nil {
+			return err
+		}
+		if err := cmp.Or(p.copy(media.Folder+"/"+name, zip.Store, file), file.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
+}

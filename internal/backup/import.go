@@ -1,0 +1,144 @@
+package backup
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/media"
+	"github.com/storey/storey/internal/store"
+	"github.com/storey/storey/internal/transfer"
+)
+
+// Verified is an export that has been read whole and found sound.
+type Verified struct {
+	*File
+	report *transfer.Report
+	size   int64
+}
+
+// Verify touches no database, so a damaged export changes nothing.
+func (f *File) Verify(ctx context.Context, progress transfer.Progress) (*Verified, error) {
+	if f.Format != exportFormat {
+		return nil, errors.New("this is a backup, which storey restore takes")
+	}
+	v, counts := &Verified{File: f, report: transfer.NewReport()}, map[string]int{}
+	var total int64
+	for _, count := range f.Counts {
+		total += int64(count)
+	}
+	advance := progress("checking", total)
+	for _, name := range []string{siteMember, activityMember, postsMember} {
+		err := f.eachRow(ctx, name, func(t *store.Table, row store.Row, _ int) error {
+			counts[t.Type]++
+			v.size++
+			advance(1)
+			switch t {
+			case store.PostTable:
+				v.report.Posts.Imported[forum.Status(store.Value[string](t, row, "status"))]++
+			case store.CommentTable:
+				v.report.Comments.Imported[forum.Status(store.Value[string](t, row, "status"))]++
+			case store.ImageTable:
+				v.report.Other["imported: image"]++
+				return f.eachFile(imageOf(row), func(string, string, []byte) error { return nil })
+			default:
+				v.report.Other["imported: "+t.Type]++
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	for kind := range tables {
+		if counts[kind] != f.Counts[kind] {
+			return nil, fmt.Errorf("it has %d rows of type %s where its %s says %d", counts[kind], kind, manifestName, f.Counts[kind])
+		}
+	}
+	return v, nil
+}
+
+// eachFile passes over those that were missing when the export was made.
+func (f *File) eachFile(image forum.Image, fn func(name, contentType string, data []byte) error) error {
+	for name, contentType := range media.FilesOf(image) {
+		data, err := fs.ReadFile(f, media.Folder+"/"+name)
+		if err == nil {
+			err = fn(name, contentType, data)
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+// ErrNotEmpty refuses an export before anything is written.
+var ErrNotEmpty = errors.New("an export keeps its ids and accounts, so it needs a database with no posts and no users; give a new --data or --db")
+
+// Import writes an export to an empty site. After a kill it carries on, and after its end it changes nothing.
+func (s Site) Import(ctx context.Context, v *Verified, dryRun bool) (*transfer.Report, error) {
+	begun, ended := forum.DigestOf("import begun", v.ID), forum.DigestOf("import ended", v.ID)
+	marks, err := s.Store.LookUpNames(ctx, []forum.Digest{begun, ended})
+	if err != nil {
+		return nil, err
+	}
+	if v.report.DryRun = dryRun; marks[ended] != 0 {
+		v.report.HadAll()
+		return v.report, nil
+	}
+	if empty, err := s.Store.Empty(ctx); err != nil || !empty && marks[begun] == 0 {
+		return nil, cmp.Or(err, ErrNotEmpty)
+	} else if dryRun {
+		return v.report, nil
+	}
+	mark := func(name forum.Digest) func() error {
+		return func() error { _, err := s.Store.ClaimName(ctx, name, 1); return err }
+	}
+	for _, step := range []func() error{
+		mark(begun),
+		func() error { return s.insertRows(ctx, v) },
+		func() error { return s.Store.Inserted(ctx) },
+		func() error { return s.Checker.Adopt(ctx, s.Progress("indexing", 0)) },
+		mark(ended),
+	} {
+		if err := step(); err != nil {
+			return nil, err
+		}
+	}
+	return v.report, nil
+}
+
+// A batch is at most batchBytes of lines, and each line counts for at least lineBytes.
+const batchBytes, lineBytes = 4 << 20, 1 << 10
+
+func (s Site) insertRows(ctx context.Context, v *Verified) error {
+	advance := s.Progress(transfer.Writing, v.size)
+	batch, size := &store.Batch{}, 0
+	flush := func() error {
+		defer func() { batch, size = &store.Batch{}, 0 }()
+		return s.Store.Insert(ctx, batch, s.Checker.Sweepers())
+	}
+	for _, name := range []string{siteMember, activityMember, postsMember} {
+		err := v.eachRow(ctx, name, func(t *store.Table, row store.Row, length int) (err error) {
+			if t == store.ImageTable {
+				err = v.eachFile(imageOf(row), func(name, contentType string, data []byte) error { return s.Files.Put(ctx, name, contentType, data) })
+			}
+			batch.Add(t, row)
+			advance(1)
+			if size += max(length, lineBytes); err != nil || size < batchBytes {
+				return err
+			}
+			return flush()
+		})
+		if err == nil {
+			err = flush()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

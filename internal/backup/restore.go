@@ -1,0 +1,137 @@
+package backup
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/storey/storey/internal/account"
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/media"
+	"github.com/storey/storey/internal/store"
+	"github.com/storey/storey/internal/transfer"
+)
+
+// Restoring says how to restore a backup.
+type Restoring struct {
+	Replace bool `help:"Move the site that is in the data folder aside, into a folder there."`
+	DryRun  bool `help:"Verify the backup, and change nothing."`
+}
+
+// Restored is what a backup held, and where the site that it replaced is now.
+type Restored struct {
+	CreatedAt       forum.Time
+	Posts, Comments int64
+	Uploads         int // files
+	Aside           string
+}
+
+// parts are what a site has in its data folder. The database comes last, since it is what makes a site.
+var parts = []string{account.SecretFile, media.Folder, store.SQLiteFile + "-wal", store.SQLiteFile + "-shm", store.SQLiteFile}
+
+const staging = ".restoring-"
+
+// Restore unpacks a backup and verifies it, and only then puts it in the data folder.
+func (f *File) Restore(ctx context.Context, data string, how Restoring, progress transfer.Progress) (done Restored, err error) {
+	if f.Format != backupFormat {
+		return done, errors.New("this is an export, which storey import takes")
+	}
+	present := slices.DeleteFunc(slices.Clone(parts), func(name string) bool {
+		_, err := os.Lstat(filepath.Join(data, name))
+		return err != nil
+	})
+	switch {
+	case how.DryRun:
+		data = os.TempDir()
+	case len(present) > 0 && !how.Replace:
+		return done, fmt.Errorf("%s has %s already; give another --data, or --replace to move that aside", data, strings.Join(present, ", "))
+	default:
+		err = cmp.Or(checkUnused(ctx, data), os.MkdirAll(data, 0o700), removeAll(data, staging))
+	}
+	if err != nil {
+		return done, err
+	}
+	stage, err := os.MkdirTemp(data, staging)
+	if err != nil {
+		return done, err
+	}
+	defer os.RemoveAll(stage)
+	if done, err = f.unpack(ctx, stage, progress(transfer.Copying, 0)); err != nil || how.DryRun {
+		return done, err
+	}
+	if len(present) > 0 {
+		if err = checkUnused(ctx, data); err == nil {
+			done.Aside, err = os.MkdirTemp(data, time.Now().UTC().Format("replaced-2006-01-02-"))
+		}
+		if err == nil {
+			err = moveParts(data, done.Aside)
+		}
+	}
+	if err != nil {
+		return done, err
+	}
+	return done, moveParts(stage, data)
+}
+
+func checkUnused(ctx context.Context, data string) error {
+	if store.InUse(ctx, data) {
+		return fmt.Errorf("a server or a command is using %s; stop it first", data)
+	}
+	return nil
+}
+
+func moveParts(from, to string) error {
+	for _, name := range parts {
+		if err := unlessMissing(os.Rename(filepath.Join(from, name), filepath.Join(to, name))); err != nil {
+			return err
+		}
+	}
+	return media.SyncFolder(to)
+}
+
+// unpack reads every file to its end, which checks it against its checksum.
+func (f *File) unpack(ctx context.Context, dir string, advance func(int64)) (done Restored, err error) {
+	done.CreatedAt = f.CreatedAt
+	files := 0
+	err = fs.WalkDir(f, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || name == manifestName || entry.IsDir() {
+			return err
+		}
+		local, err := filepath.Localize(name)
+		if err != nil {
+			return err
+		}
+		member, err := f.Open(name)
+		if err != nil {
+			return err
+		}
+		defer member.Close()
+		if files++; strings.HasPrefix(name, media.Folder) {
+			done.Uploads++
+		}
+		path := filepath.Join(dir, local)
+		err = cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700), writeFile(path, func(w io.Writer) error {
+			_, err := io.Copy(w, transfer.Watch(ctx, member, advance))
+			return err
+		}))
+		if err != nil {
+			return fmt.Errorf("unpack %s: %w", name, err)
+		}
+		return media.SyncFolder(filepath.Dir(path))
+	})
+	if _, missing := os.Stat(filepath.Join(dir, store.SQLiteFile)); err == nil && (missing != nil || files != f.Counts["files"]) {
+		err = fmt.Errorf("it has %d files where its %s says %d, or no database", files, manifestName, f.Counts["files"])
+	}
+	if err == nil {
+		done.Posts, done.Comments, err = store.Revive(ctx, dir)
+	}
+	return done, err
+}

@@ -1,0 +1,61 @@
+package binary
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	. "github.com/storey/storey/test/harness"
+)
+
+func TestABackupOfALiveSiteRestoresWhole(t *testing.T) {
+	t.Parallel()
+	db, dir := NewDatabaseOn(t, ""), t.TempDir()
+	data, copied, file := db.Storage.Data, filepath.Join(dir, "copy"), filepath.Join(dir, "site.zip")
+	token := strings.TrimSpace(Launch(t, nil, "token", "--data", data).Finish())
+	server := db.Spawn("--backup-dir", filepath.Join(dir, "kept"), "--backup-every=200ms", "--backup-keep=2")
+	ann := server.Populate()
+	db.Settle()
+	want := server.Portrait(ann)
+	Run(t, 0, "backup", file, "--data", data)
+	Contains(t, Run(t, 2, "backup", file, "--data", data), "exists")
+	Contains(t, Run(t, 2, "restore", file, "--data", data), "--replace")
+	Contains(t, Run(t, 2, "restore", file, "--data", data, "--replace"), "stop it first")
+	Eventually(t, "the schedule has made three", func() bool { return strings.Count(server.Err.String(), "backed up") >= 3 })
+	server.Kill()
+	kept, err := filepath.Glob(filepath.Join(dir, "kept", "storey-*.zip"))
+	Equal(t, "at most one more than is kept", err == nil && len(kept) >= 2 && len(kept) <= 3, true)
+	Contains(t, Run(t, 0, "restore", kept[0], "--dry-run", "--data", copied), "is sound")
+
+	whole, err := os.ReadFile(file)
+	Check(t, err)
+	whole[len(whole)/3] ^= 1
+	Run(t, 2, "restore", File(t, "damaged.zip", string(whole)), "--data", copied)
+	Contains(t, Run(t, 2, "import", file, "--data", copied), "storey restore")
+	Contains(t, Run(t, 0, "restore", file, "--data", copied), "3 posts, 5 published comments, 3 files")
+	restored := Launch(t, nil, append([]string{"serve"}, db.ServeFlags("--data", copied)...)...).Serving()
+	Equal(t, "answers", restored.Portrait(ann), want)
+	restored.Kill()
+	Contains(t, Run(t, 0, "restore", file, "--data", copied, "--replace"), "The site that was there is in")
+	Client{Endpoint: Launch(t, nil, "serve", "--listen=127.0.0.1:0", "--data", copied).Serving().Endpoint, Token: token}.Do("GET /me", nil).Want(200)
+	aside, err := filepath.Glob(filepath.Join(copied, "replaced-*", "storey.db"))
+	Equal(t, "what it replaced", []any{len(aside), err}, []any{1, nil})
+}
+
+func TestAKilledImportOfAnExportIsFinishedByTheNext(t *testing.T) {
+	t.Parallel()
+	source, db, file := NewDatabaseOn(t, ""), NewDatabase(t), filepath.Join(t.TempDir(), "site")
+	source.Import(Export(Item(1, nil, TopLevel(5000)), Item(2, nil, Remarks(1200, TopLevel)...)))
+	Contains(t, Run(t, 2, source.Command("export", File(t, "notes.txt", "mine"))...), "left alone")
+	for range 2 {
+		Contains(t, Run(t, 0, source.Command("export", file)...), "2 posts, 1201 comments")
+	}
+	db.Open()
+	first := Launch(t, nil, db.Command("import", file)...)
+	Eventually(t, "the import is under way", func() bool { return db.Number("SELECT COUNT(*) FROM users") > 0 })
+	first.Kill()
+	Contains(t, Run(t, 0, db.Command("import", file)...), "Comments: 1201 imported")
+	Contains(t, Run(t, 0, db.Command("archive")...), "Archived 2 posts and 1203 ledger entries")
+	Equal(t, "rows", []int64{db.Number("SELECT COUNT(*) FROM cold_comments"), db.Number("SELECT COUNT(*) FROM search_entries")}, []int64{1201, 1203})
+}
