@@ -29,7 +29,7 @@ type Options struct {
 	Comments int           `default:"100000" help:"Comments on the big post, from 2,000."`
 	Round    time.Duration `default:"2s" help:"Length of one round."`
 	Rounds   int           `default:"5" help:"Rounds of Storey and of its baseline, taken in turn."`
-	Only     []string      `enum:"import,uncached,page,html,listeners,search,busy,likes,lag,write,sustained,leaderboard" help:"Run only some of: ${enum}. The last runs only when it is named."`
+	Only     []string      `enum:"import,uncached,page,html,listeners,search,busy,likes,lag,write,sustained,leaderboard,moving" help:"Run only some of: ${enum}. The last two run only when they are named."`
 
 	Out io.Writer `kong:"-"`
 }
@@ -65,6 +65,11 @@ func Run(ctx context.Context, options Options) error {
 	fmt.Fprintf(b.Out, "%d cores, shared with %d clients. The big post has %d comments of %d characters, %d%% of them replies.\n\n",
 		runtime.NumCPU(), clients, b.Comments, commentLength, replyPercent)
 
+	if slices.Contains(b.Only, "moving") { // on sites of its own
+		if err := b.moving(ctx); err != nil || len(b.Only) == 1 {
+			return err
+		}
+	}
 	if b.database, err = openEmpty(ctx, store.Options{Dir: b.storage[1], URL: b.DB, Connections: 8}); err != nil {
 		return err
 	}

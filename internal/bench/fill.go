@@ -36,8 +36,14 @@ func text(n, length int) string {
 	return string(prose[:length-1]) + "."
 }
 
-// writeExport writes a WordPress export with one post for each size. The first is the newest.
-func writeExport(path string, length int, sizes ...int) error {
+// planned is a post to import.
+type planned struct {
+	comments int
+	daysAgo  int
+}
+
+// writeExport writes a WordPress export of the posts, whose comments are a second apart.
+func writeExport(path string, length int, posts []planned) error {
 	file, err := os.Create(path)
 	if err != nil {
 		return err
@@ -45,17 +51,19 @@ func writeExport(path string, length int, sizes ...int) error {
 	out, random := bufio.NewWriter(file), rand.New(rand.NewPCG(1, 2))
 	fmt.Fprintln(out, `<rss xmlns:wp="http://wordpress.org/export/1.2/" xmlns:content="http://purl.org/rss/1.0/modules/content/">
 <channel><link>https://bench.example</link>`)
-	for post, size := range sizes {
-		posted := time.Date(2024, time.Month(12-post), 1, 0, 0, 0, 0, time.UTC)
+	before := 0 // WordPress numbers comments across posts
+	for post, plan := range posts {
+		posted := time.Now().UTC().AddDate(0, 0, -plan.daysAgo).Add(-time.Duration(plan.comments) * time.Second)
 		fmt.Fprintf(out, "<item><title>Post %d</title><wp:post_id>%[1]d</wp:post_id><wp:status>publish</wp:status>"+
 			"<wp:post_date_gmt>%s</wp:post_date_gmt><content:encoded>%s</content:encoded>\n", post+1, posted.Format(time.DateTime), text(post, 2000))
-		for id := 1; id <= size; id++ {
+		for id := 1; id <= plan.comments; id++ {
 			parent := 0
 			if id > 1 && random.IntN(100) < replyPercent {
-				parent = id - 1 - random.IntN(min(id-1, 30))
+				parent = before + id - 1 - random.IntN(min(id-1, 30))
 			}
-			fmt.Fprintf(out, commentXML, id, random.IntN(importAuthors), posted.Add(time.Duration(id)*time.Second).Format(time.DateTime), text(id, length), parent)
+			fmt.Fprintf(out, commentXML, before+id, random.IntN(importAuthors), posted.Add(time.Duration(id)*time.Second).Format(time.DateTime), text(before+id, length), parent)
 		}
+		before += plan.comments
 		fmt.Fprintln(out, "</item>")
 	}
 	fmt.Fprintln(out, "</channel></rss>")
@@ -88,8 +96,12 @@ type imported struct {
 
 // fill imports a big post and a small one into the site that storage names.
 func (b *bench) fill(ctx context.Context, storage []string, length int) (imported, error) {
+	return b.importPosts(ctx, storage, length, []planned{{b.Comments, 1}, {smallPost, 150}})
+}
+
+func (b *bench) importPosts(ctx context.Context, storage []string, length int, posts []planned) (imported, error) {
 	path := filepath.Join(b.dir, "export.xml")
-	if err := writeExport(path, length, b.Comments, smallPost); err != nil {
+	if err := writeExport(path, length, posts); err != nil {
 		return imported{}, err
 	}
 	defer os.Remove(path)
@@ -104,7 +116,10 @@ func (b *bench) fill(ctx context.Context, storage []string, length int) (importe
 	if err != nil {
 		return imported{}, fmt.Errorf("import: %w: %s", err, &complaints)
 	}
-	result := imported{comments: b.Comments + smallPost, elapsed: time.Since(began), peakMemory: peakMemory(cmd.ProcessState)}
+	result := imported{elapsed: time.Since(began), peakMemory: peakMemory(cmd.ProcessState)}
+	for _, post := range posts {
+		result.comments += post.comments
+	}
 	var report transfer.Report
 	if err := json.Unmarshal(out, &report); err != nil {
 		return result, err

@@ -75,10 +75,20 @@ func (l *load) run(ctx context.Context, length time.Duration) sample {
 		})
 	}
 	running.Wait()
-	total := sample{elapsed: max(length, time.Since(began))}
+	total := sample{elapsed: time.Since(began)}
+	if ctx.Err() == nil {
+		total.elapsed = max(total.elapsed, length)
+	}
 	for _, s := range samples {
 		total.add(s)
 	}
 	l.done += int(next.Load())
 	return total
+}
+
+// start is run in the background. The function that it returns waits for the result.
+func (l *load) start(ctx context.Context, length time.Duration) func() sample {
+	result := make(chan sample, 1)
+	go func() { result <- l.run(ctx, length) }()
+	return func() sample { return <-result }
 }

@@ -32,7 +32,7 @@ type site struct {
 }
 
 func (b *bench) serve(ctx context.Context, storage []string, flags ...string) (*server, error) {
-	args := append([]string{"serve", "--listen=127.0.0.1:0", "--rate-limits=off", "--jwt-secret=" + b.secret}, storage...)
+	args := append([]string{"serve", "--listen=127.0.0.1:0", "--rate-limits=off", "--archive-every=0", "--check-every=0", "--jwt-secret=" + b.secret}, storage...)
 	return startServer(ctx, nil, append(args, flags...)...)
 }
 
@@ -192,7 +192,11 @@ func (b *bench) verify(ctx context.Context, s *site, storage []string) error {
 	if want := int64(b.Comments) + s.written.Load(); counters.CommentCount != want {
 		return fmt.Errorf("the big post counts %d comments, but %d were acknowledged", counters.CommentCount, want)
 	}
-	cmd, err := command(ctx, append([]string{"check"}, storage...)...)
+	return b.runCommand(ctx, "check", storage)
+}
+
+func (b *bench) runCommand(ctx context.Context, name string, storage []string) error {
+	cmd, err := command(ctx, append([]string{name}, storage...)...)
 	if err != nil {
 		return err
 	}

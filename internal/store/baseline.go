@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"path/filepath"
 )
@@ -30,4 +31,19 @@ func LoneCommits(ctx context.Context, dir string) (Baseline, error) {
 		_, err := db.ExecContext(ctx, `INSERT INTO texts (body) VALUES (?)`, text)
 		return err
 	}}, nil
+}
+
+// Size is the bytes in use in some tables, and in their indexes.
+type Size struct{ Rows, Indexes int64 }
+
+// Sizes returns each table's, on SQLite.
+func (s *Store) Sizes(ctx context.Context) (map[string]Size, error) {
+	sizes := map[string]Size{}
+	_, err := list(s.reader(ctx), func(rows *sql.Rows, name *string) error {
+		var size Size
+		err := rows.Scan(name, &size.Rows, &size.Indexes)
+		sizes[*name] = size
+		return err
+	}, `SELECT tbl_name, SUM(IIF(type = 'table', pgsize, 0)), SUM(IIF(type = 'table', 0, pgsize)) FROM dbstat JOIN sqlite_schema USING (name) GROUP BY tbl_name`)
+	return sizes, err
 }

@@ -221,6 +221,7 @@ func TestRandomActionsAgreeWithTheModel(t *testing.T) {
 	t.Parallel()
 	db := NewDatabase(t)
 	site, mover, test := db.Serve(), db.Mover(), t
+	site.User("cat").ID() // only someone who has been here can be mentioned
 	rapid.Check(t, func(t *rapid.T) {
 		m := &model{site: site.Reporting(t), root: node{first: Comment{Depth: -1}}}
 		m.post = m.site.User("ann").Post("model")
