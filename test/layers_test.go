@@ -11,13 +11,13 @@ import (
 
 // A package may import only those in earlier layers.
 var layers = [][]string{
-	{"forum"},
+	{"breaker", "capacity", "forum"},
 	{"markup", "redis"},
 	{"cache", "limit", "words"},
 	{"store"},
-	{"outbox", "screen"},
-	{"account", "discussion"},
-	{"activity", "live", "media", "moderation", "privacy", "ranking", "search", "transfer", "upkeep"},
+	{"known", "outbox", "screen", "switches"},
+	{"account", "discussion", "gate"},
+	{"activity", "live", "media", "moderation", "monitor", "privacy", "ranking", "search", "transfer", "upkeep"},
 	{"backup", "delivery"},
 	{"api", "web"},
 	{"app", "bench"},

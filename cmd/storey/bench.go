@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 
+	"github.com/storey/storey/internal/app"
 	"github.com/storey/storey/internal/bench"
 )
 
@@ -12,7 +13,7 @@ type benchCommand struct {
 }
 
 func (c *benchCommand) Run(ctx context.Context) error {
-	c.Out = os.Stdout
+	c.Out, c.Version = os.Stdout, app.Version()
 	return bench.Run(ctx, c.Options)
 }
 

@@ -24,6 +24,9 @@ func (c *exportCommand) Run(ctx context.Context, log *slog.Logger) error {
 	}
 	fmt.Printf("Wrote %s: %d posts, %d comments, %d users, %d likes, %d images.\n", c.File,
 		done.Counts["post"], done.Counts["comment"], done.Counts["user"], done.Counts["like"], done.Counts["image"])
+	if done.Counts["post"]+done.Counts["user"] == 0 {
+		fmt.Println("The site is empty. Are --data and --db the server's?")
+	}
 	if done.Missing > 0 {
 		fmt.Printf("The files of %d images were not found. Give the server's --data, or its --s3 options.\n", done.Missing)
 	}

@@ -26,11 +26,13 @@ type commands struct {
 	Archive  archiveCommand  `cmd:"" help:"Move idle posts' comments and old ledger entries to the cold tables. The server may keep running."`
 	User     userCommand     `cmd:"" help:"Create a user, set their role or reset their password."`
 	Check    checkCommand    `cmd:"" help:"Recount everything and list what differs. Exits with 0 if all agrees, 1 if not and 2 if it could not run."`
+	Switch   switchCommand   `cmd:"" help:"List or set the switches: the level of degradation, and each feature's share of users. It works while the database is down."`
 	Rebuild  rebuildCommand  `cmd:"" help:"Make a read model afresh from the rows that it follows from. The server may keep running."`
 	Migrate  migrateCommand  `cmd:"" help:"Bring the schema up to date, which the other commands also do unless --no-migrate is set."`
 	ShardKey shardKeyCommand `cmd:"" help:"Print an id as the database stores it, and its place among Vitess's shards."`
 	Token    tokenCommand    `cmd:"" help:"Print a token for trying the API."`
-	Bench    benchCommand    `cmd:"" help:"Measure Storey against baselines, on a scratch database."`
+	Bench    benchCommand    `cmd:"" help:"Measure Storey against baselines or under a realistic load, on a scratch database."`
+	Plan     planCommand     `cmd:"" help:"Turn a traffic forecast into nodes, shards, cache and storage, with the arithmetic."`
 
 	BareServer bareCommand `cmd:"" hidden:""`
 }

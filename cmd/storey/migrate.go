@@ -21,6 +21,6 @@ func (c *migrateCommand) Run(ctx context.Context, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("The schema of %s is up to date.\n", cmp.Or(site.Store.Name(), filepath.Join(c.Data, store.SQLiteFile)))
+	fmt.Printf("The schema of %s is up to date.\n", cmp.Or(store.NameIn(c.DB), filepath.Join(c.Data, store.SQLiteFile)))
 	return site.Close()
 }

@@ -32,6 +32,9 @@ func (c *serveCommand) Run(ctx context.Context, log *slog.Logger) error {
 	} else if link != "" {
 		fmt.Printf("  Make the admin account   %s\n", link)
 	}
+	if server.MetricsURL != "" {
+		fmt.Printf("  Metrics                  %s\n", server.MetricsURL)
+	}
 	fmt.Printf(`  Browse and try the API   %s/docs/
   Get a token for it       storey token %s --name "Your name"
   Bring in a blog          storey import %s wordpress-export.xml

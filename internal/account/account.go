@@ -26,6 +26,7 @@ type Service struct {
 	discovered atomic.Pointer[oidc.Provider]
 	known      *otter.Cache[forum.Digest, forum.User]
 	keys       *otter.Cache[forum.ID, forum.APIKey]
+	operators  *otter.Cache[forum.Digest, forum.Actor]
 	stop       context.CancelFunc
 }
 
@@ -44,6 +45,9 @@ func New(db *store.Store, checks *screen.Screen, log *slog.Logger, secret string
 			MaximumSize: 100_000, ExpiryCalculator: otter.ExpiryWriting[forum.Digest, forum.User](time.Minute),
 		}),
 		keys: otter.Must(&otter.Options[forum.ID, forum.APIKey]{ExpiryCalculator: otter.ExpiryWriting[forum.ID, forum.APIKey](keyMemory)}),
+		operators: otter.Must(&otter.Options[forum.Digest, forum.Actor]{
+			MaximumSize: 1000, ExpiryCalculator: otter.ExpiryWriting[forum.Digest, forum.Actor](operatorMemory),
+		}),
 	}, nil
 }
 
@@ -52,17 +56,23 @@ func (s *Service) Close() {
 	s.stop()
 	s.known.StopAllGoroutines()
 	s.keys.StopAllGoroutines()
+	s.operators.StopAllGoroutines()
 }
 
 // Authenticate returns the user that a sign-in, an API key or a host product's JWT stands for.
 func (s *Service) Authenticate(ctx context.Context, token string, from forum.Client) (forum.Actor, error) {
-	identify := s.byJWT
+	identify, stored := s.byJWT, true
 	if strings.HasPrefix(token, signInPrefix) {
 		identify = s.bySignIn
 	} else if strings.HasPrefix(token, keyPrefix) {
 		identify = s.byKey
+	} else {
+		stored = false
 	}
 	actor, err := identify(ctx, token)
+	if stored {
+		s.noteOperator(token, actor, err)
+	}
 	if err != nil {
 		return forum.Actor{Client: from}, err
 	}

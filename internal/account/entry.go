@@ -104,6 +104,8 @@ func (s *Service) Confirm(ctx context.Context, actor forum.Actor, password strin
 	a, _, err := s.store.Account(ctx, actor.ID)
 	if err != nil || a.Password == "" {
 		return err
+	} else if password == "" {
+		return forum.Refuse(forum.Forbidden, "wrong_password", "this account has a password; give it as password")
 	}
 	return s.recheck(ctx, actor, a, password)
 }

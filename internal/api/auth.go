@@ -60,16 +60,24 @@ var errNotBearer = forum.Refuse(forum.Unauthenticated, "invalid_token", "Authori
 // authenticate refuses a bad token on public routes too: the caller expects to see their own writes.
 func (s *server) authenticate(ctx huma.Context, next func(huma.Context)) {
 	header, needs := ctx.Header("Authorization"), ctx.Operation().Metadata[accessKey]
-	if needs == nil || header == "" && needs == anyone {
-		next(ctx)
+	request, _ := humago.Unwrap(ctx)
+	// A frozen node has only the public pages, and cannot look anyone up.
+	if needs == nil || needs == anyone && (header == "" || s.Gate.Frozen() != nil) {
+		if err := s.Gate.Admit(request, forum.Actor{}); err != nil {
+			s.refuse(ctx, http.StatusServiceUnavailable, err)
+		} else {
+			next(ctx)
+		}
 		return
 	}
-	request, _ := humago.Unwrap(ctx)
-	actor, err := s.actorFor(ctx.Context(), header, s.Proxies.Client(request))
+	actor, err := s.actorFor(request, header)
 	if header == "" && needs == anyClient {
 		err = nil
 	} else if err == nil {
 		err = actor.CheckScope(ctx.Operation().Metadata[scopeKey].(forum.Scope))
+	}
+	if err == nil {
+		err = s.Gate.Admit(request, actor)
 	}
 	if err != nil {
 		s.refuse(ctx, http.StatusInternalServerError, err)
@@ -79,7 +87,8 @@ func (s *server) authenticate(ctx huma.Context, next func(huma.Context)) {
 	next(huma.WithValue(ctx, actorKey{}, actor))
 }
 
-func (s *server) actorFor(ctx context.Context, authorization string, from forum.Client) (forum.Actor, error) {
+func (s *server) actorFor(r *http.Request, authorization string) (forum.Actor, error) {
+	from := s.Proxies.Client(r)
 	if authorization == "" {
 		return forum.Actor{Client: from}, forum.ErrSignIn
 	}
@@ -87,5 +96,8 @@ func (s *server) actorFor(ctx context.Context, authorization string, from forum.
 	if !strings.EqualFold(scheme, "Bearer") {
 		return forum.Actor{}, errNotBearer
 	}
-	return s.Accounts.Authenticate(ctx, strings.TrimSpace(token), from)
+	if s.Gate.Controls(r) {
+		return s.Accounts.Operator(r.Context(), strings.TrimSpace(token), from)
+	}
+	return s.Accounts.Authenticate(r.Context(), strings.TrimSpace(token), from)
 }

@@ -18,7 +18,7 @@ func (s *server) answersPreflight(w http.ResponseWriter, r *http.Request) bool {
 	header["Access-Control-Allow-Origin"] = origin
 	header.Set("Vary", "Origin")
 	if r.Method != http.MethodOptions {
-		header.Set("Access-Control-Expose-Headers", "ETag, Location, Retry-After, Idempotent-Replayed, X-Request-Id")
+		header.Set("Access-Control-Expose-Headers", "ETag, Location, Retry-After, Idempotent-Replayed, Storey-Stale, X-Request-Id")
 		return false
 	}
 	header.Set("Access-Control-Allow-Methods", "GET, POST, PUT, PATCH, DELETE")

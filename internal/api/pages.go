@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"regexp"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -19,14 +20,15 @@ type sharedPage[I, B any] struct {
 	key    func(*I) (cache.Key, error)
 	load   func(ctx context.Context, viewer forum.Actor, in *I) (body B, version int64, err error)
 	maxAge time.Duration
-	// served, when set, is told of each public answer.
-	served func(*I)
+	// viewed means that each public answer is a view of the post.
+	viewed bool
 }
 
 // handlePage registers a route that is answered from the page cache.
 func handlePage[I, B any](s *server, r route, p sharedPage[I, B]) {
 	r.access = anyone
 	op := s.operation(r)
+	s.shared[op.Method+" "+op.Path] = true
 	op.Responses = map[string]*huma.Response{"200": {Content: map[string]*huma.MediaType{"application/json": {Schema: schemaOf[B](s)}}}}
 	encode := func(ctx context.Context, viewer forum.Actor, in *I) (*cache.Page, error) {
 		body, version, err := p.load(ctx, viewer, in)
@@ -45,21 +47,27 @@ func handlePage[I, B any](s *server, r route, p sharedPage[I, B]) {
 		key.View = r.id
 		viewer := actorOf(ctx)
 		page, err := s.Pages.Get(ctx, cache.Request{
-			Key: key, Current: viewer.SignedIn(), MaxAge: p.maxAge,
+			Key: key, Current: viewer.SignedIn(), MaxAge: p.maxAge, Versioned: versioned,
 			Load: func(ctx context.Context) (*cache.Page, error) { return encode(ctx, forum.Actor{}, in) },
 		})
-		if err == nil && p.served != nil {
-			p.served(in)
-		}
+		viewed := err == nil && p.viewed
 		if viewer.SignedIn() && (errors.Is(err, forum.ErrNoPost) || errors.Is(err, forum.ErrNoComment)) { // it may be their draft or held; that is never cached
 			page, err = encode(ctx, viewer, in)
 		}
 		return &huma.StreamResponse{Body: func(ctx huma.Context) {
 			request, w := humago.Unwrap(ctx)
+			if viewed && s.Gate.CountsView(request, viewer) {
+				s.Discussion.CountView(key.Scope)
+			}
 			writePage(w, request, page, viewer.SignedIn())
 		}}, err
 	})
 }
+
+// Authors and view counts change without a version.
+var unversioned = regexp.MustCompile(`"author":\{(?:"(?:[^"\\]|\\.)*"|[^"}])*\}|"view_count":\d+`)
+
+func versioned(body []byte) []byte { return unversioned.ReplaceAll(body, nil) }
 
 var (
 	jsonType      = []string{"application/json"}

@@ -67,11 +67,10 @@ func (s *server) postRoutes() {
 
 	handlePage(s, route{id: "get-post", tag: tag, pattern: "GET /posts/{post}", summary: "Read a post, which counts as a view"},
 		sharedPage[PostParam, discussion.Post]{
-			key: byPost, maxAge: discussion.ViewInterval,
+			key: byPost, maxAge: discussion.ViewInterval, viewed: true,
 			load: func(ctx context.Context, viewer forum.Actor, in *PostParam) (discussion.Post, int64, error) {
 				return d.Post(ctx, viewer, in.post)
 			},
-			served: func(in *PostParam) { d.CountView(in.post) },
 		})
 
 	handlePage(s, route{id: "get-post-counters", tag: tag, pattern: "GET /posts/{post}/counters", summary: "Read a post's counters without its body"},

@@ -120,7 +120,7 @@ func (s *server) finishProblem(ctx huma.Context, _ string, body any) (any, error
 	case http.StatusServiceUnavailable, http.StatusTooManyRequests:
 		w.Header().Set("Retry-After", strconv.Itoa(max(1, int(p.retryAfter.Seconds()))))
 	}
-	if p.Status >= http.StatusInternalServerError && !errors.Is(r.Context().Err(), context.Canceled) {
+	if p.Status >= http.StatusInternalServerError && !forum.Deliberate(p.cause) && !errors.Is(r.Context().Err(), context.Canceled) {
 		s.Log.Error("request failed", "request_id", p.RequestID, "method", r.Method, "path", r.URL.Path, "code", p.Code, "error", p.cause)
 	}
 	return p, nil

@@ -21,6 +21,13 @@ var usableRequestID = regexp.MustCompile(`^[\w.:/=+-]{1,128}$`)
 
 var nosniff = []string{"nosniff"}
 
+// HandleFunc adds a route behind the gate.
+func (s *server) HandleFunc(pattern string, serve func(http.ResponseWriter, *http.Request)) {
+	s.mux.HandleFunc(pattern, s.Gate.Guard(pattern, s.shared[pattern], serve, func(w http.ResponseWriter, r *http.Request, err error) {
+		s.refuse(humago.NewContext(nil, r, w), http.StatusServiceUnavailable, err)
+	}))
+}
+
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	id := r.Header[requestIDHeader]
 	if len(id) != 1 || !usableRequestID.MatchString(id[0]) {
@@ -34,6 +41,9 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			s.refuse(humago.NewContext(nil, r, w), http.StatusInternalServerError, fmt.Errorf("panic: %v\n%s", value, debug.Stack()))
 		}
 	}()
+	if r.Method != http.MethodGet {
+		r = r.WithContext(forum.WithRequest(r.Context(), id[0]))
+	}
 	if !s.answersPreflight(w, r) {
 		s.mux.ServeHTTP(w, r)
 	}

@@ -28,8 +28,8 @@ func roleOf(path string) string {
 	}
 }
 
-// gate returns middleware that refuses a route which is not among this process's roles.
-func (s *server) gate(path string) huma.Middlewares {
+// inRole returns middleware that refuses a route which is not among this process's roles.
+func (s *server) inRole(path string) huma.Middlewares {
 	role := roleOf(path)
 	if slices.Contains(s.Roles, role) {
 		return nil

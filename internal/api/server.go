@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"reflect"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -23,10 +22,12 @@ import (
 	"github.com/storey/storey/internal/delivery"
 	"github.com/storey/storey/internal/discussion"
 	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/gate"
 	"github.com/storey/storey/internal/limit"
 	"github.com/storey/storey/internal/live"
 	"github.com/storey/storey/internal/media"
 	"github.com/storey/storey/internal/moderation"
+	"github.com/storey/storey/internal/monitor"
 	"github.com/storey/storey/internal/privacy"
 	"github.com/storey/storey/internal/ranking"
 	"github.com/storey/storey/internal/screen"
@@ -41,7 +42,6 @@ const (
 	apiRoot = "/api/"
 	// MaxRequestBytes holds the longest post with every character escaped.
 	MaxRequestBytes = 2 << 20
-	bodyTimeout     = 30 * time.Second
 )
 
 // Services are what the routes call.
@@ -62,6 +62,8 @@ type Services struct {
 	Proxies    limit.Proxies
 	Checker    *upkeep.Checker
 	Pages      *cache.Cache
+	Gate       *gate.Gate
+	Monitor    *monitor.Monitor
 	Log        *slog.Logger
 	// Roles are the kinds of route to serve.
 	Roles []string
@@ -72,14 +74,15 @@ type Services struct {
 
 type server struct {
 	Services
-	mux *http.ServeMux
-	api huma.API
+	mux    *http.ServeMux
+	api    huma.API
+	shared map[string]bool // the patterns that the page cache answers
 }
 
 // New adds the API to mux, and returns the handler of all that mux holds.
 func New(mux *http.ServeMux, services Services) http.Handler {
-	s := &server{Services: services, mux: mux}
-	s.api = humago.New(s.mux, s.config())
+	s := &server{Services: services, mux: mux, shared: map[string]bool{}}
+	s.api = humago.New(s, s.config())
 	s.api.UseMiddleware(s.authenticate)
 	s.postRoutes()
 	s.commentRoutes()
@@ -98,8 +101,9 @@ func New(mux *http.ServeMux, services Services) http.Handler {
 	s.imageRoutes()
 	s.webhookRoutes()
 	s.siteRoutes()
-	s.mux.Handle("GET /docs/", v5emb.New("Storey API", "/openapi.json", "/docs/"))
-	s.mux.HandleFunc(apiRoot, s.noRoute)
+	s.statusRoutes()
+	s.HandleFunc("GET /docs/", v5emb.New("Storey API", "/openapi.json", "/docs/").ServeHTTP)
+	s.HandleFunc(apiRoot, s.noRoute)
 	return s
 }
 
@@ -140,7 +144,7 @@ func (s *server) operation(r route) huma.Operation {
 		OperationID: r.id, Method: method, Path: Prefix + path, Summary: r.summary, Tags: []string{r.tag},
 		DefaultStatus: r.status, Security: r.access.security(),
 		Metadata:     map[string]any{accessKey: r.access, scopeKey: cmp.Or(r.scope, scopeOf(method, path))},
-		MaxBodyBytes: cmp.Or(r.maxBytes, MaxRequestBytes), BodyReadTimeout: bodyTimeout, Middlewares: s.gate(path),
+		MaxBodyBytes: cmp.Or(r.maxBytes, MaxRequestBytes), BodyReadTimeout: s.Gate.ClientTimeout, Middlewares: s.inRole(path),
 	}
 }
 

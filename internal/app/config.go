@@ -76,6 +76,8 @@ type Config struct {
 	MaxListeners     int           `default:"20000" help:"Most open pages that this node sends live updates to."`
 	ReportsToHold    int           `default:"3" help:"How many readers' reports hold a comment; 0 for never."`
 
+	Defences                   `embed:"" group:"Overload and outages"`
+	Watching                   `embed:"" group:"Metrics"`
 	Site                       web.Options     `embed:"" group:"Pages"`
 	Accounts                   account.Options `embed:"" group:"Accounts"`
 	screen.Options             `embed:""`
@@ -112,7 +114,7 @@ func (c *Config) Validate() error {
 	if len(c.DBReplica) > 0 && c.DB == "" {
 		return errors.New("--db-replica needs --db")
 	}
-	return cmp.Or(c.Rules.Validate(), c.Accounts.Validate(), c.Points.Validate())
+	return cmp.Or(c.Rules.Validate(), c.Accounts.Validate(), c.Points.Validate(), c.Defences.Validate())
 }
 
 // Version is that of the running build.

@@ -7,10 +7,15 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/storey/storey/internal/api"
+	"github.com/storey/storey/internal/breaker"
 	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/monitor"
+	"github.com/storey/storey/internal/store"
+	"github.com/storey/storey/internal/switches"
 )
 
 // drainTimeout is how long requests in progress get after a signal to stop.
@@ -21,11 +26,18 @@ type Server struct {
 	*Site
 	// Pages are the patterns of the routes that are not the API's.
 	Pages []string
+	// MetricsURL is empty unless they are served.
+	MetricsURL string
 
-	address  string
-	listener net.Listener
-	http     *http.Server
-	services api.Services
+	address    string
+	listener   net.Listener
+	http       *http.Server
+	services   api.Services
+	breakers   *breaker.Set
+	switches   *switches.Board
+	drainDelay time.Duration
+	stopping   atomic.Bool
+	atStop     []func(context.Context) error
 }
 
 // Start opens the site, binds the address and starts the background work. Call Serve next.
@@ -34,7 +46,8 @@ func Start(ctx context.Context, config Config, log *slog.Logger) (*Server, error
 	if err != nil {
 		return nil, fmt.Errorf("%w; choose another address with --listen", err)
 	}
-	s := &Server{listener: listener}
+	log = monitor.WithRequests(log)
+	s := &Server{listener: listener, drainDelay: config.DrainDelay, breakers: &breaker.Set{Options: config.Breakers, Log: log}, switches: &switches.Board{Log: log}}
 	if err := s.wire(ctx, config, log); err != nil {
 		if s.Site != nil {
 			err = errors.Join(err, s.Close())
@@ -65,6 +78,9 @@ func (s *Server) warn(ctx context.Context, config Config, secret string) {
 var errNotReady = forum.Refuse(forum.Unavailable, "not_ready", "this node cannot reach its database")
 
 func (s *Server) ready(ctx context.Context) error {
+	if s.stopping.Load() {
+		return store.ErrClosed
+	}
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
 	if err := s.Store.Ping(ctx); err != nil {
@@ -94,6 +110,8 @@ func (s *Server) Serve(ctx context.Context) error {
 	select {
 	case err = <-failed:
 	case <-ctx.Done():
+		s.stopping.Store(true)
+		time.Sleep(s.drainDelay)
 	}
 	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
 	defer cancel()
@@ -102,5 +120,8 @@ func (s *Server) Serve(ctx context.Context) error {
 		err = errors.Join(err, s.http.Close())
 	}
 	s.services.Live.Close()
-	return errors.Join(err, s.services.Discussion.FlushViews(draining), s.Close())
+	for _, last := range append(s.atStop, s.services.Discussion.FlushViews) {
+		err = errors.Join(err, last(draining))
+	}
+	return errors.Join(err, s.Close())
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/storey/storey/internal/outbox"
+	"github.com/storey/storey/internal/screen"
 	"github.com/storey/storey/internal/store"
 	"github.com/storey/storey/internal/upkeep"
 )
@@ -52,6 +53,7 @@ func (s *Site) LeaseNode(ctx context.Context) error {
 		return err
 	}
 	s.lease = lease
+	s.every(screen.RefreshEvery, "read the shared settings", s.Store.RefreshSettings)
 	s.every(time.Second, "renew the node's lease", lease.Renew)
 	return nil
 }
@@ -69,7 +71,7 @@ func (s *Site) every(interval time.Duration, what string, fn func(context.Contex
 				return
 			case <-ticker.C:
 			}
-			if err := fn(ctx); err != nil && ctx.Err() == nil {
+			if err := fn(ctx); err != nil && ctx.Err() == nil && s.Store.Breaker().Closed() { // an outage is logged once
 				s.log.Error(what, "error", err)
 			}
 		}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"github.com/storey/storey/internal/account"
 	"github.com/storey/storey/internal/activity"
 	"github.com/storey/storey/internal/api"
@@ -19,6 +21,7 @@ import (
 	"github.com/storey/storey/internal/live"
 	"github.com/storey/storey/internal/media"
 	"github.com/storey/storey/internal/moderation"
+	"github.com/storey/storey/internal/monitor"
 	"github.com/storey/storey/internal/outbox"
 	"github.com/storey/storey/internal/privacy"
 	"github.com/storey/storey/internal/ranking"
@@ -26,6 +29,7 @@ import (
 	"github.com/storey/storey/internal/screen"
 	"github.com/storey/storey/internal/search"
 	"github.com/storey/storey/internal/store"
+	"github.com/storey/storey/internal/switches"
 	"github.com/storey/storey/internal/transfer"
 	"github.com/storey/storey/internal/upkeep"
 	"github.com/storey/storey/internal/web"
@@ -39,7 +43,7 @@ func (s *Server) wire(ctx context.Context, config Config, log *slog.Logger) erro
 	if err != nil {
 		return err
 	}
-	reviewers, err := config.Reviewers(config.PublicURL)
+	reviewers, err := config.Reviewers(config.PublicURL, s.breakers)
 	if err != nil {
 		return err
 	}
@@ -47,7 +51,8 @@ func (s *Server) wire(ctx context.Context, config Config, log *slog.Logger) erro
 	bodyBytes := cacheBytes / 8
 	pages := cache.New(cacheBytes-bodyBytes, func(ctx context.Context, post forum.ID) (forum.Version, error) { return s.Store.PostVersion(ctx, post) })
 	options := config.StoreOptions(log)
-	options.Replicas = config.DBReplica
+	registry := prometheus.NewRegistry()
+	options.Replicas, options.Breakers, options.Committed = config.DBReplica, s.breakers, monitor.BatchSizes(registry)
 	options.Serving, options.Changed = true, func(c store.Change) { pages.Changed(c.Post, c.Retracts) }
 	if s.Site, err = open(ctx, options, log); err != nil {
 		return err
@@ -56,10 +61,11 @@ func (s *Server) wire(ctx context.Context, config Config, log *slog.Logger) erro
 		return err
 	}
 	s.warn(ctx, config, secret)
+	s.keepSwitches(ctx, switches.InDatabase(s.Store), switches.InFolder(config.Data))
 	var shared *redis.Client
 	var mirror *ranking.Mirror
 	if config.Redis != "" {
-		if shared, err = s.share(ctx, config.Redis, secret, pages); err != nil {
+		if shared, err = s.share(ctx, config, secret, pages); err != nil {
 			return err
 		}
 		mirror = ranking.NewMirror(s.Store, shared)
@@ -71,7 +77,7 @@ func (s *Server) wire(ctx context.Context, config Config, log *slog.Logger) erro
 	if err := s.makeServices(ctx, config, parts, bodyBytes, mirror); err != nil {
 		return err
 	}
-	kafka, err := config.Kafka.Connect(log)
+	kafka, err := config.Kafka.Connect(s.breakers)
 	if err != nil {
 		return err
 	} else if kafka != nil {
@@ -82,18 +88,21 @@ func (s *Server) wire(ctx context.Context, config Config, log *slog.Logger) erro
 	if err := s.shareSettings(ctx, config); err != nil {
 		return err
 	}
+	s.defend(config, shared, registry)
 	s.route(config)
 	s.keepUp(config, reviewers)
-	return nil
+	s.keepWarm(config.WarmPages, shared)
+	return s.serveMetrics(ctx, config.MetricsListen, registry)
 }
 
 func (s *Server) makeServices(ctx context.Context, config Config, parts screen.Parts, bodyBytes uint64, mirror *ranking.Mirror) error {
 	db, log, v := s.Store, s.log, &s.services
+	config.Images.Breakers = s.breakers
 	files, err := config.Images.Files(config.Data)
 	if err != nil {
 		return err
 	}
-	if v.Webhooks, err = config.Webhooks.Webhooks(db, log); err != nil {
+	if v.Webhooks, err = config.Webhooks.Webhooks(db, log, s.breakers); err != nil {
 		return err
 	}
 	if v.Screen, err = screen.New(ctx, parts, config.Options); err != nil {
@@ -114,6 +123,7 @@ func (s *Server) makeServices(ctx context.Context, config Config, parts screen.P
 	s.closers = append(s.closers, v.Accounts.Close, v.Search.Close)
 	v.Mail, err = config.Mail.Mail(delivery.MailParts{
 		Store: db, Screen: v.Screen, Accounts: v.Accounts, Activity: v.Activity, Log: log, Seal: forum.Seal(parts.Secret), SiteName: config.Site.SiteName, Address: s.address,
+		Breakers: s.breakers,
 	})
 	return err
 }
@@ -150,11 +160,12 @@ func (s *Server) route(config Config) {
 	s.Pages = web.Mount(mux, web.Services{
 		Accounts: v.Accounts, Discussion: v.Discussion, Screen: v.Screen, Moderation: v.Moderation, Activity: v.Activity, Ranking: v.Ranking, Search: v.Search,
 		Media: v.Media, Mail: v.Mail, Webhooks: v.Webhooks, Threads: v.Threads, Privacy: v.Privacy, Pages: v.Pages, Log: v.Log, Options: config.Site,
-		Proxies: config.TrustedProxy, PublicURL: config.PublicURL, Serves: slices.Contains(config.Roles, api.OtherRole),
+		Gate: v.Gate, Monitor: v.Monitor, Proxies: config.TrustedProxy, PublicURL: config.PublicURL, Serves: slices.Contains(config.Roles, api.OtherRole),
 	})
 	s.http = &http.Server{
 		Handler:           api.New(mux, *v),
-		ReadHeaderTimeout: 10 * time.Second,
+		ReadHeaderTimeout: config.ClientTimeout / 3,
+		ReadTimeout:       config.ClientTimeout,
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    64 << 10,
 		ErrorLog:          slog.NewLogLogger(s.log.Handler(), slog.LevelError),
@@ -167,7 +178,6 @@ func (s *Server) keepUp(config Config, reviewers moderation.Reviewers) {
 	s.every(live.PollEvery, "look for changes on open pages", v.Live.Poll)
 	s.every(discussion.ViewInterval, "write view counts", v.Discussion.FlushViews)
 	s.every(screen.RefreshEvery, "read the bans, policies and word lists", v.Screen.Refresh)
-	s.every(screen.RefreshEvery, "read the shared settings", s.Store.RefreshSettings)
 	if !slices.Contains(config.Roles, "workers") {
 		return
 	}
@@ -195,17 +205,19 @@ func (s *Server) keepUp(config Config, reviewers moderation.Reviewers) {
 	}
 }
 
-func (s *Server) share(ctx context.Context, address, secret string, pages *cache.Cache) (*redis.Client, error) {
+func (s *Server) share(ctx context.Context, config Config, secret string, pages *cache.Cache) (*redis.Client, error) {
 	epoch, err := s.Store.Epoch(ctx)
 	if err != nil {
 		return nil, err
 	}
 	// A copy of the database has the same epoch, and must not meet the original's pages.
-	site := forum.DigestOf(epoch.String(), s.Store.Name(), secret).Owner()
-	client, err := redis.New(address, "storey:"+site.String()+":", s.log)
+	site := forum.DigestOf(epoch.String(), store.NameIn(config.DB), secret).Owner()
+	client, err := redis.New(config.Redis, "storey:"+site.String()+":", s.switches.Now().Value(forum.LevelSwitch), s.breakers)
 	if err != nil {
 		return nil, err
 	}
+	s.switches.Watch(func(now forum.Switches) { client.SetLevel(now.Value(forum.LevelSwitch)) })
+	s.keepSwitches(ctx, switches.InRedis(client, store.NameIn(config.DB), secret))
 	run := pages.Share(client, Version())
 	s.background(func(ctx context.Context) {
 		defer client.Close()

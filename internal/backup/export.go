@@ -34,7 +34,8 @@ type Exported struct {
 
 // Export writes the site to a file while writes go on. It replaces an earlier export, and nothing else.
 func (s Site) Export(ctx context.Context, path string) (done Exported, err error) {
-	if err := checkReplaceable(path); err != nil {
+	empty, err := s.Store.Empty(ctx)
+	if err = cmp.Or(err, checkReplaceable(path, empty)); err != nil {
 		return done, err
 	}
 	advance := s.Progress("exporting", 0)
@@ -73,12 +74,15 @@ func (s Site) Export(ctx context.Context, path string) (done Exported, err error
 	return done, err
 }
 
-func checkReplaceable(path string) error {
+func checkReplaceable(path string, empty bool) error {
 	info, err := os.Stat(path)
 	if err != nil || info.Mode().IsRegular() && info.Size() == 0 {
 		return nil //nolint:nilerr // what keeps a file from being made comes out when it is
 	}
 	if old, err := Open(path); err == nil && old.Close() == nil && old.Format == exportFormat && !info.IsDir() {
+		if empty && old.Counts["post"]+old.Counts["user"] > 0 {
+			return fmt.Errorf("this site is empty and the export in %s is not, so it is left alone; check --data and --db", path)
+		}
 		return nil
 	}
 	return fmt.Errorf("%s exists and is not an export, so it is left alone; give the name of a new file", path)

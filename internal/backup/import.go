@@ -26,6 +26,7 @@ func (f *File) Verify(ctx context.Context, progress transfer.Progress) (*Verifie
 		return nil, errors.New("this is a backup, which storey restore takes")
 	}
 	v, counts := &Verified{File: f, report: transfer.NewReport()}, map[string]int{}
+	comments := map[forum.Status]int{}
 	var total int64
 	for _, count := range f.Counts {
 		total += int64(count)
@@ -37,10 +38,18 @@ func (f *File) Verify(ctx context.Context, progress transfer.Progress) (*Verifie
 			v.size++
 			advance(1)
 			switch t {
-			case store.PostTable:
+			case store.PostTable: // which follows its comments
+				for status, count := range comments {
+					if store.Value[int64](t, row, "merged_into") != 0 {
+						v.report.Other["imported: comment that a merge has copied"] += count
+					} else {
+						v.report.Comments.Imported[status] += count
+					}
+				}
+				clear(comments)
 				v.report.Posts.Imported[forum.Status(store.Value[string](t, row, "status"))]++
 			case store.CommentTable:
-				v.report.Comments.Imported[forum.Status(store.Value[string](t, row, "status"))]++
+				comments[forum.Status(store.Value[string](t, row, "status"))]++
 			case store.ImageTable:
 				v.report.Other["imported: image"]++
 				return f.eachFile(imageOf(row), func(string, string, []byte) error { return nil })

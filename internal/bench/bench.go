@@ -26,20 +26,40 @@ type Options struct {
 	DB       string        `name:"db" placeholder:"URL" help:"Measure on this MySQL or Vitess database, which must hold no posts. It is left filled."`
 	Redis    string        `placeholder:"URL" help:"Give the server this Redis."`
 	Kafka    string        `placeholder:"HOST:PORT" help:"Give the server this broker."`
-	Comments int           `default:"100000" help:"Comments on the big post, from 2,000."`
+	Serve    []string      `sep:"none" placeholder:"FLAG" help:"Give it any other flag, as in --serve=--cache-mb=16; repeatable."`
+	Comments int           `default:"100000" help:"Comments on the big post, or on all those of the mix; from 2,000."`
 	Round    time.Duration `default:"2s" help:"Length of one round."`
-	Rounds   int           `default:"5" help:"Rounds of Storey and of its baseline, taken in turn."`
-	Only     []string      `enum:"import,uncached,page,html,listeners,search,busy,likes,lag,write,sustained,leaderboard,moving" help:"Run only some of: ${enum}. The last two run only when they are named."`
+	Rounds   int           `default:"5" help:"Rounds of Storey and of its baseline, taken in turn; or in each step of the mix."`
+	Only     []string      `enum:"import,uncached,page,html,listeners,search,busy,likes,lag,write,sustained,leaderboard,moving,mix,step,soak,overload,scan" help:"Run only some of: ${enum}. Those from leaderboard on run only when they are named, and those from mix on by themselves."`
+	JSON     string        `name:"json" placeholder:"FILE" help:"Write the results here, for programs and for storey plan."`
+	HTML     string        `name:"html" placeholder:"FILE" help:"Write a report with plots here."`
 
-	Out io.Writer `kong:"-"`
+	Posts int           `default:"1000" group:"The mix" help:"Its posts."`
+	Rate  int           `default:"1000" group:"The mix" help:"Requests that arrive each second, in the mix, the soak, the first step or a replay."`
+	P99   time.Duration `name:"p99" default:"25ms" group:"The mix" help:"The step test's goal."`
+	Soak  time.Duration `default:"10m" group:"The mix" help:"The soak's length."`
+
+	Replay     string `group:"Replay" placeholder:"FILE" help:"Instead, send the GET requests of this access log to a running site."`
+	URL        string `name:"url" group:"Replay" default:"http://127.0.0.1:8080" help:"That site. Use a copy, since reads count as views."`
+	MetricsURL string `name:"metrics-url" group:"Replay" placeholder:"URL" help:"Its metrics, to show the cost."`
+
+	Version string    `kong:"-"`
+	Out     io.Writer `kong:"-"`
 }
 
 // Validate refuses options that would measure nothing.
 func (o *Options) Validate() error {
-	if o.Comments < 2000 || o.Rounds < 1 || o.Round <= 0 {
-		return errors.New("--comments must be 2000 or more, and --round and --rounds above zero")
+	if o.Comments < 2000 || o.Rounds < 1 || o.Round <= 0 || o.Posts < 2 || o.Rate < 1 || o.Soak <= 0 || o.P99 <= 0 {
+		return errors.New("--comments must be 2000 or more, --posts 2 or more, and the rounds, rate, goal and soak above zero")
+	}
+	if slices.ContainsFunc(o.Only, ofCommunity) && slices.ContainsFunc(o.Only, func(name string) bool { return !ofCommunity(name) }) {
+		return errors.New("mix, step, soak, overload and scan use a site of their own, so run them apart from the others")
 	}
 	return nil
+}
+
+func ofCommunity(name string) bool {
+	return slices.ContainsFunc(communityScenarios, func(s communityScenario) bool { return s.name == name })
 }
 
 type bench struct {
@@ -49,32 +69,54 @@ type bench struct {
 	secret   string
 	big      forum.ID // the post that the loads write to
 	database *store.Store
+	results  Report
+	scenario string
 }
 
 // Run fills a scratch site and measures it. It fails if any answer was wrong.
 func Run(ctx context.Context, options Options) error {
-	if err := os.MkdirAll(options.Data, 0o700); err != nil {
+	b := &bench{Options: options, secret: rand.Text() + rand.Text()}
+	b.results = Report{Version: b.Version, Cores: runtime.NumCPU(), Database: "SQLite", Redis: b.Redis != "", Comments: b.Comments}
+	if b.DB != "" {
+		b.results.Database = "MySQL or Vitess"
+	}
+	run := b.onScratch
+	if b.Replay != "" {
+		run = b.replay
+	}
+	if err := run(ctx); err != nil {
 		return err
 	}
-	dir, err := os.MkdirTemp(options.Data, "bench-*")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	b := &bench{Options: options, dir: dir, storage: []string{"--data", filepath.Join(dir, "site")}, secret: rand.Text() + rand.Text()}
-	fmt.Fprintf(b.Out, "%d cores, shared with %d clients. The big post has %d comments of %d characters, %d%% of them replies.\n\n",
-		runtime.NumCPU(), clients, b.Comments, commentLength, replyPercent)
+	return b.writeReports()
+}
 
+func (b *bench) onScratch(ctx context.Context) (err error) {
+	if err := os.MkdirAll(b.Data, 0o700); err != nil {
+		return err
+	}
+	if b.dir, err = os.MkdirTemp(b.Data, "bench-*"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.dir)
+	fmt.Fprintf(b.Out, "%d cores, shared with the load. Comments have %d characters, and %d%% of them are replies.\n", runtime.NumCPU(), commentLength, replyPercent)
 	if slices.Contains(b.Only, "moving") { // on sites of its own
 		if err := b.moving(ctx); err != nil || len(b.Only) == 1 {
 			return err
 		}
 	}
+	b.storage = []string{"--data", filepath.Join(b.dir, "site"), "--db", b.DB}
 	if b.database, err = openEmpty(ctx, store.Options{Dir: b.storage[1], URL: b.DB, Connections: 8}); err != nil {
 		return err
 	}
 	defer b.database.Close()
-	b.storage = append(b.storage, "--db", b.DB)
+	if slices.ContainsFunc(b.Only, ofCommunity) {
+		return b.onCommunity(ctx)
+	}
+	return b.onBigPost(ctx)
+}
+
+func (b *bench) onBigPost(ctx context.Context) error {
+	fmt.Fprintf(b.Out, "The big post has %d of them, and the load %d clients.\n", b.Comments, clients)
 	s, filled, err := b.newSite(ctx, b.storage, "--redis", b.Redis, "--kafka", b.Kafka)
 	if err != nil {
 		return err
@@ -112,6 +154,7 @@ func openEmpty(ctx context.Context, options store.Options) (*store.Store, error)
 }
 
 func (b *bench) printImport(title string, result imported) {
+	b.scenario = title
 	fmt.Fprintf(b.Out, "%s: %.0f comments a second", title, float64(result.comments)/result.elapsed.Seconds())
 	if result.peakMemory > 0 {
 		fmt.Fprintf(b.Out, ", %d MiB at most", result.peakMemory>>20)
@@ -149,7 +192,7 @@ func (b *bench) compare(ctx context.Context, c comparison) error {
 }
 
 func (b *bench) report(c comparison, subject, baseline, beside sample) error {
-	fmt.Fprintf(b.Out, "%s: %.2f of the baseline's rate\n", c.title, subject.rate()/baseline.rate())
+	b.heading(c.title, fmt.Sprintf(": %.2f of the baseline's rate", subject.rate()/baseline.rate()))
 	b.printSample("Storey", &subject)
 	if c.beside != nil {
 		b.printSample("the writes meanwhile", &beside)
@@ -157,9 +200,4 @@ func (b *bench) report(c comparison, subject, baseline, beside sample) error {
 	b.printSample(c.baselineName, &baseline)
 	fmt.Fprintln(b.Out)
 	return errors.Join(subject.firstError, baseline.firstError, beside.firstError)
-}
-
-func (b *bench) printSample(name string, s *sample) {
-	millis := func(p float64) float64 { return s.percentile(p).Seconds() * 1000 }
-	fmt.Fprintf(b.Out, "  %-30s %8.0f/s   p50 %7.2f ms   p99 %7.2f ms   %d errors\n", name, s.rate(), millis(0.5), millis(0.99), s.errors)
 }

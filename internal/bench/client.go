@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -35,9 +36,18 @@ func (c *client) do(r request, wantStatus int) ([]byte, error) {
 		return nil, err
 	}
 	if status != wantStatus {
-		return nil, fmt.Errorf("%s %s: %d %.200s", r.method, r.path, status, c.body.Bytes())
+		return nil, c.unwanted(r, status)
 	}
 	return c.body.Bytes(), nil
+}
+
+var errRefused = errors.New("turned away")
+
+func (c *client) unwanted(r request, status int) error {
+	if status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable {
+		return fmt.Errorf("%s %s: %w: %.200s", r.method, r.path, errRefused, c.body.Bytes())
+	}
+	return fmt.Errorf("%s %s: %d %.200s", r.method, r.path, status, c.body.Bytes())
 }
 
 func (c *client) get(address, path string, into any) error {
@@ -75,7 +85,9 @@ func (c *client) exchange(r request) (status int, err error) {
 	}
 	defer response.Body.Close()
 	c.body.Reset()
-	_, err = c.body.ReadFrom(response.Body)
+	if _, err = c.body.ReadFrom(response.Body); response.Close {
+		c.close()
+	}
 	return response.StatusCode, err
 }
 

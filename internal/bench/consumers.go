@@ -40,7 +40,7 @@ func (b *bench) lag(ctx context.Context, s *site) error {
 	followed := &load{clients: clients, perSecond: 100, work: func(c *client, n int) error { return cmp.Or(comment(c, n), b.catchUp(ctx)) }}
 	followed.run(ctx, b.Round) // consumers may still be resting after an earlier load
 	result := followed.run(ctx, time.Duration(b.Rounds)*b.Round)
-	fmt.Fprintln(b.Out, "From sending a comment until every read model has it")
+	b.heading("From sending a comment until every read model has it", "")
 	b.printSample("Storey", &result)
 	fmt.Fprintln(b.Out)
 	return result.firstError

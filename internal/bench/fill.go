@@ -21,6 +21,7 @@ const (
 	replyPercent  = 30
 	smallPost     = 200 // comments
 	importAuthors = 5000
+	day           = 24 * time.Hour
 )
 
 var words = strings.Fields(`the a of to and that this with for not but thread floor reply count page index cache query shard
@@ -39,7 +40,7 @@ func text(n, length int) string {
 // planned is a post to import.
 type planned struct {
 	comments int
-	daysAgo  int
+	age      time.Duration // of its last comment
 }
 
 // writeExport writes a WordPress export of the posts, whose comments are a second apart.
@@ -53,7 +54,7 @@ func writeExport(path string, length int, posts []planned) error {
 <channel><link>https://bench.example</link>`)
 	before := 0 // WordPress numbers comments across posts
 	for post, plan := range posts {
-		posted := time.Now().UTC().AddDate(0, 0, -plan.daysAgo).Add(-time.Duration(plan.comments) * time.Second)
+		posted := time.Now().UTC().Add(-plan.age - time.Duration(plan.comments)*time.Second)
 		fmt.Fprintf(out, "<item><title>Post %d</title><wp:post_id>%[1]d</wp:post_id><wp:status>publish</wp:status>"+
 			"<wp:post_date_gmt>%s</wp:post_date_gmt><content:encoded>%s</content:encoded>\n", post+1, posted.Format(time.DateTime), text(post, 2000))
 		for id := 1; id <= plan.comments; id++ {
@@ -96,7 +97,7 @@ type imported struct {
 
 // fill imports a big post and a small one into the site that storage names.
 func (b *bench) fill(ctx context.Context, storage []string, length int) (imported, error) {
-	return b.importPosts(ctx, storage, length, []planned{{b.Comments, 1}, {smallPost, 150}})
+	return b.importPosts(ctx, storage, length, []planned{{b.Comments, day}, {smallPost, 150 * day}})
 }
 
 func (b *bench) importPosts(ctx context.Context, storage []string, length int, posts []planned) (imported, error) {

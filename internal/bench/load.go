@@ -2,6 +2,7 @@ package bench
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -12,13 +13,14 @@ import (
 type sample struct {
 	latencies  []time.Duration
 	elapsed    time.Duration
+	refused    int // with 429 or 503, where that is allowed
 	errors     int
 	firstError error
 }
 
 func (s *sample) add(other sample) {
 	s.latencies = append(s.latencies, other.latencies...)
-	s.elapsed += other.elapsed
+	s.elapsed, s.refused = s.elapsed+other.elapsed, s.refused+other.refused
 	if s.errors += other.errors; s.firstError == nil {
 		s.firstError = other.firstError
 	}
@@ -39,6 +41,9 @@ type load struct {
 	clients int
 	// perSecond fixes the arrival rate. At zero, each client goes on as soon as it is answered.
 	perSecond int
+	// most, when set, ends a run after so many pieces.
+	most      int
+	mayRefuse bool
 	// work does the nth piece of work on a client's own connection.
 	work func(c *client, n int) error
 
@@ -57,7 +62,7 @@ func (l *load) run(ctx context.Context, length time.Duration) sample {
 			defer c.close()
 			for ctx.Err() == nil {
 				n, start := int(next.Add(1)-1), time.Now()
-				if start.Sub(began) >= length {
+				if start.Sub(began) >= length || l.most > 0 && n >= l.most {
 					return
 				}
 				if l.perSecond > 0 { // timed from when it was due, so that queueing shows
@@ -66,7 +71,9 @@ func (l *load) run(ctx context.Context, length time.Duration) sample {
 					}
 					time.Sleep(time.Until(start))
 				}
-				if err := l.work(c, l.done+n); err != nil {
+				if err := l.work(c, l.done+n); l.mayRefuse && errors.Is(err, errRefused) {
+					s.refused++
+				} else if err != nil {
 					s.add(sample{errors: 1, firstError: err})
 				} else {
 					s.latencies = append(s.latencies, time.Since(start))
@@ -76,7 +83,7 @@ func (l *load) run(ctx context.Context, length time.Duration) sample {
 	}
 	running.Wait()
 	total := sample{elapsed: time.Since(began)}
-	if ctx.Err() == nil {
+	if ctx.Err() == nil && l.most == 0 {
 		total.elapsed = max(total.elapsed, length)
 	}
 	for _, s := range samples {

@@ -38,7 +38,7 @@ func (b *bench) importLive(ctx context.Context, storage []string, comments int) 
 	defer s.stop()
 	posts := make([]planned, comments/1000)
 	for i := range posts {
-		posts[i] = planned{comments: 1000, daysAgo: 2 + min(i%5, 1)*365} // four in five are idle
+		posts[i] = planned{comments: 1000, age: time.Duration(2+min(i%5, 1)*365) * day} // four in five are idle
 	}
 	meanwhile, stop := context.WithCancel(ctx)
 	reads, writes := reading(s.address, 4, []string{s.big + "/comments"}), s.commenting(5, true)

@@ -32,8 +32,9 @@ func command(ctx context.Context, args ...string) (*exec.Cmd, error) {
 
 // server is a child process, so that it has a scheduler and a heap of its own.
 type server struct {
-	address string
-	cmd     *exec.Cmd
+	address, metrics string
+	idleQueries      float64 // a second
+	cmd              *exec.Cmd
 }
 
 // startServer runs a command whose first line ends in its URL.
@@ -50,14 +51,20 @@ func startServer(ctx context.Context, input []byte, args ...string) (*server, er
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	line, _ := bufio.NewReader(out).ReadString('\n')
+	printed := bufio.NewReader(out)
+	line, _ := printed.ReadString('\n')
 	_, address, found := strings.Cut(strings.TrimSpace(line), "http://")
 	s := &server{address: address, cmd: cmd}
 	if !found {
 		s.stop()
 		return nil, fmt.Errorf("storey %s did not start", args[0])
 	}
-	return s, nil
+	for args[0] == "serve" && s.metrics == "" && err == nil {
+		if line, err = printed.ReadString('\n'); strings.HasSuffix(line, "/metrics\n") {
+			_, s.metrics, _ = strings.Cut(strings.TrimSuffix(line, "/metrics\n"), "http://")
+		}
+	}
+	return s, err
 }
 
 func (s *server) stop() {

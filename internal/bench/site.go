@@ -2,10 +2,12 @@ package bench
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"sync/atomic"
 	"time"
@@ -32,8 +34,8 @@ type site struct {
 }
 
 func (b *bench) serve(ctx context.Context, storage []string, flags ...string) (*server, error) {
-	args := append([]string{"serve", "--listen=127.0.0.1:0", "--rate-limits=off", "--archive-every=0", "--check-every=0", "--jwt-secret=" + b.secret}, storage...)
-	return startServer(ctx, nil, append(args, flags...)...)
+	args := append([]string{"serve", "--listen=127.0.0.1:0", "--rate-limits=off", "--metrics-listen=127.0.0.1:0", "--archive-every=0", "--check-every=0", "--jwt-secret=" + b.secret}, storage...)
+	return startServer(ctx, nil, slices.Concat(args, b.Serve, flags)...)
 }
 
 // newSite fills a site and serves it.
@@ -46,15 +48,14 @@ func (b *bench) newSite(ctx context.Context, storage []string, flags ...string) 
 	if s.server, err = b.serve(ctx, storage, flags...); err != nil {
 		return nil, filled, err
 	}
-	if err := b.explore(s); err != nil {
+	if err := cmp.Or(b.signIn(s), b.explore(s)); err != nil {
 		s.stop()
 		return nil, filled, err
 	}
 	return s, filled, nil
 }
 
-// explore signs the users in and walks the big post, which also checks that its pages add up.
-func (b *bench) explore(s *site) error {
+func (b *bench) signIn(s *site) error {
 	c := &client{}
 	defer c.close()
 	for i := range users {
@@ -68,6 +69,13 @@ func (b *bench) explore(s *site) error {
 		}
 		s.tokens = append(s.tokens, token)
 	}
+	return nil
+}
+
+// explore walks the big post, which also checks that its pages add up.
+func (b *bench) explore(s *site) error {
+	c := &client{}
+	defer c.close()
 	var posts discussion.List[discussion.Summary]
 	if err := c.get(s.address, api.Prefix+"/posts", &posts); err != nil {
 		return err
@@ -181,7 +189,14 @@ func (s *site) liking(perSecond int) *load {
 func (b *bench) verify(ctx context.Context, s *site, storage []string) error {
 	c := &client{}
 	defer c.close()
-	body, err := c.do(request{address: s.address, method: http.MethodGet, path: s.big + "/counters", token: s.tokens[0]}, http.StatusOK)
+	if err := s.expectCount(c, s.big, int64(b.Comments)+s.written.Load()); err != nil {
+		return err
+	}
+	return b.runCommand(ctx, "check", storage)
+}
+
+func (s *site) expectCount(c *client, post string, want int64) error {
+	body, err := c.do(request{address: s.address, method: http.MethodGet, path: post + "/counters", token: s.tokens[0]}, http.StatusOK)
 	if err != nil {
 		return err
 	}
@@ -189,10 +204,10 @@ func (b *bench) verify(ctx context.Context, s *site, storage []string) error {
 	if err := json.Unmarshal(body, &counters); err != nil {
 		return err
 	}
-	if want := int64(b.Comments) + s.written.Load(); counters.CommentCount != want {
-		return fmt.Errorf("the big post counts %d comments, but %d were acknowledged", counters.CommentCount, want)
+	if counters.CommentCount != want {
+		return fmt.Errorf("%s counts %d comments, but %d were acknowledged", post, counters.CommentCount, want)
 	}
-	return b.runCommand(ctx, "check", storage)
+	return nil
 }
 
 func (b *bench) runCommand(ctx context.Context, name string, storage []string) error {

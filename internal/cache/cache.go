@@ -49,6 +49,10 @@ type Request struct {
 	// MaxAge, when set, replaces the package's.
 	MaxAge time.Duration
 	Load   func(context.Context) (*Page, error)
+	// Versioned, when set, returns the part of a body that its version covers, for the sampler to compare.
+	Versioned func([]byte) []byte
+	// Mark, when set, returns a body that says that it is stale.
+	Mark func([]byte) []byte
 }
 
 func (r *Request) maxAge() time.Duration { return cmp.Or(r.MaxAge, MaxAge) }
@@ -58,11 +62,12 @@ type entry struct {
 	page     *Page
 	missing  error
 	loadedAt time.Duration
+	sharedAt time.Duration // guarded by the key's flight
 	checked  atomic.Int64
 }
 
 func newEntry(page *Page, missing error, loadedAt, checkedAt time.Duration) *entry {
-	e := &entry{page: page, missing: missing, loadedAt: loadedAt}
+	e := &entry{page: page, missing: missing, loadedAt: loadedAt, sharedAt: checkedAt}
 	e.checked.Store(int64(checkedAt))
 	return e
 }
@@ -76,6 +81,10 @@ const markBits = 14
 
 // Cache is safe for concurrent use.
 type Cache struct {
+	// These may be set before its first use.
+	Defences
+	SampleEvery time.Duration
+
 	entries *otter.Cache[Key, *entry] // nil when caching is off
 	version func(context.Context, forum.ID) (forum.Version, error)
 	began   time.Time
@@ -84,6 +93,10 @@ type Cache struct {
 
 	shared    *shared // nil without Redis
 	announcer *announcer
+	emptiedAt atomic.Int64
+
+	counts    [outcomes]atomic.Int64
+	sampledAt atomic.Int64
 
 	mu      sync.Mutex
 	flights map[Key]*flight
@@ -92,7 +105,7 @@ type Cache struct {
 // New returns a cache of up to maxBytes; with zero, every request loads its page. version reads a
 // post's current version from the database.
 func New(maxBytes uint64, version func(context.Context, forum.ID) (forum.Version, error)) *Cache {
-	c := &Cache{version: version, began: time.Now(), eager: rate.NewLimiter(eagerLoads, eagerLoads), flights: map[Key]*flight{}}
+	c := &Cache{Defences: undefended, version: version, began: time.Now(), eager: rate.NewLimiter(eagerLoads, eagerLoads), flights: map[Key]*flight{}}
 	if maxBytes > 0 {
 		c.entries = otter.Must(&otter.Options[Key, *entry]{MaximumWeight: maxBytes, Weigher: weigh})
 	}
@@ -141,15 +154,28 @@ func raise(mark *atomic.Int64, to time.Duration) {
 
 // Get returns the page, from memory when it may.
 func (c *Cache) Get(ctx context.Context, r Request) (*Page, error) {
-	if c.entries == nil {
+	if frozen := c.Frozen(); frozen != nil {
+		return c.stale(r, frozen)
+	} else if c.entries == nil {
+		c.count(Database)
 		return r.Load(ctx)
 	}
+	page, err := c.get(ctx, r)
+	return c.orStale(r, page, err)
+}
+
+func (c *Cache) get(ctx context.Context, r Request) (*Page, error) {
 	now, marks := c.now(), c.marksOf(r.Scope)
 	after := max(now-trail, time.Duration(marks.retracted.Load()))
 	if r.Current {
 		after = now
 	}
 	e, found := c.entries.GetIfPresent(r.Key)
+	if !found {
+		if err := c.MayLoad(); err != nil {
+			return nil, err
+		}
+	}
 	if !found || e.checkedAt() <= after {
 		return c.await(ctx, r, after)
 	}
@@ -158,12 +184,16 @@ func (c *Cache) Get(ctx context.Context, r Request) (*Page, error) {
 	} else if changed := time.Duration(marks.changed.Load()); checked <= changed && c.eager.Allow() {
 		after = changed
 	} else {
+		c.count(Memory)
 		return e.page, e.missing
 	}
 	if f, leads := c.board(r.Key); leads {
 		if c.fly(ctx, r, f, after); f.err == nil {
-			e = f.entry
+			return f.entry.page, f.entry.missing
+		} else if c.now()-e.checkedAt() > trail { // it grew too old meanwhile
+			return nil, f.err
 		}
 	}
+	c.count(Memory)
 	return e.page, e.missing
 }

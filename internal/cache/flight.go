@@ -47,6 +47,9 @@ func (c *Cache) await(ctx context.Context, r Request, after time.Duration) (*Pag
 			return nil, f.err
 		}
 		if leads || f.entry.checkedAt() > after {
+			if !leads {
+				c.count(Memory)
+			}
 			return f.entry.page, f.entry.missing
 		}
 	}
@@ -62,6 +65,7 @@ func (c *Cache) fly(ctx context.Context, r Request, f *flight, after time.Durati
 	// Others wait for this load, so it goes on when its own reader leaves.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), loadTimeout)
 	defer cancel()
+	defer context.AfterFunc(c.Reachable(), cancel)()
 	f.entry, f.err = c.check(ctx, r, after)
 }
 
@@ -69,25 +73,33 @@ func (c *Cache) check(ctx context.Context, r Request, after time.Duration) (*ent
 	began := c.now()
 	old, found := c.entries.GetIfPresent(r.Key)
 	if found && old.checkedAt() > after { // another flight has just landed
+		c.count(Memory)
 		return old, nil
 	}
+	trusted := c.shared != nil && r.Scope != Feeds && c.shared.Reads() // whether Redis may be asked
 	if found && r.Scope != Feeds && old.page != nil && began-old.loadedAt < r.maxAge() {
 		version, err := c.version(ctx, r.Scope)
 		if err != nil {
 			return nil, err
 		}
-		if version.Current == old.page.Version {
+		if unchanged := version.Current == old.page.Version; unchanged && !c.disagrees(ctx, r, old.page) {
+			c.count(Revalidated)
 			old.checked.Store(int64(began))
+			if old.sharedAt < time.Duration(c.emptiedAt.Load()) {
+				c.offer(ctx, r, old)
+			}
 			return old, nil
+		} else if unchanged {
+			trusted = false
 		}
 	}
 	var e *entry
 	var err error
-	if c.shared != nil && r.Scope != Feeds {
+	if trusted {
 		// On a busy post, another node's load would be out of date for a signed-in reader when it came.
 		e, err = c.loadShared(ctx, r, after, !found || !r.Current)
-	} else {
-		e, err = c.load(ctx, r)
+	} else if e, err = c.load(ctx, r); err == nil {
+		c.offer(ctx, r, e)
 	}
 	if err != nil {
 		return nil, err
@@ -101,6 +113,7 @@ func (c *Cache) check(ctx context.Context, r Request, after time.Duration) (*ent
 
 func (c *Cache) load(ctx context.Context, r Request) (*entry, error) {
 	began := c.now()
+	c.count(Database)
 	page, err := r.Load(ctx)
 	if forum.KindOf(err) == forum.NotFound {
 		return newEntry(nil, err, began, began), nil

@@ -19,6 +19,10 @@ type Page struct {
 
 	compress sync.Once
 	gzipped  []byte
+
+	stale     bool
+	marking   sync.Once
+	staleCopy *Page
 }
 
 // NewPage stamps encoded bytes.

@@ -14,7 +14,10 @@ var gzipEncoding = []string{"gzip"}
 // Serve answers a GET with the page, compressed if the client likes, or with 304. The caller sets the other headers.
 func (p *Page) Serve(w http.ResponseWriter, r *http.Request, contentType []string) {
 	header := w.Header()
-	header["Etag"] = []string{p.ETag}
+	if header["Etag"] = []string{p.ETag}; p.stale {
+		header.Set("Storey-Stale", "true")
+		header.Set("Cache-Control", "no-store")
+	}
 	if held := r.Header.Get("If-None-Match"); held == "*" || strings.Contains(held, strings.TrimPrefix(p.ETag, "W/")) {
 		w.WriteHeader(http.StatusNotModified)
 		return

@@ -28,8 +28,12 @@ var (
 		local time = redis.call('TIME')
 		local page = redis.call('HMGET', KEYS[1], 'version', 'as_of', 'body')
 		return {string.format('%d', time[1] * 1000 + math.floor(time[2] / 1000)), page[1] or '0', page[2] or '0', page[3] or ''}`)
-	// A slow fill never replaces a newer one.
+	// A slow fill never replaces a newer one. A time below zero is an age.
 	fillScript = rueidis.NewLuaScript(`
+		if tonumber(ARGV[2]) < 0 then
+			local time = redis.call('TIME')
+			ARGV[2] = string.format('%d', time[1] * 1000 + math.floor(time[2] / 1000) + ARGV[2])
+		end
 		if ARGV[3] ~= '' and tonumber(redis.call('HGET', KEYS[1], 'as_of') or '0') <= tonumber(ARGV[2]) then
 			redis.call('HSET', KEYS[1], 'version', ARGV[1], 'as_of', ARGV[2], 'body', ARGV[3])
 			redis.call('PEXPIRE', KEYS[1], ARGV[4])
@@ -88,6 +92,16 @@ func (s *shared) fill(ctx context.Context, keys []string, page *Page, asOf int64
 	})
 }
 
+// Reshare has each page put in Redis again at its next check, from memory.
+func (c *Cache) Reshare() { c.emptiedAt.Store(int64(c.now())) }
+
+// offer puts a page in Redis that did not come through it. Its age allows for the time that the call may take.
+func (c *Cache) offer(ctx context.Context, r Request, e *entry) {
+	if e.sharedAt = c.now(); c.shared != nil && r.Scope != Feeds && e.page != nil {
+		c.shared.fill(ctx, c.shared.keys(r.Key), e.page, -(e.sharedAt - e.loadedAt + maxWait).Milliseconds())
+	}
+}
+
 // loadShared gets a page from Redis, waits for the node that is loading it, or loads it for all.
 // The page must hold as of a moment later than after.
 func (c *Cache) loadShared(ctx context.Context, r Request, after time.Duration, mayWait bool) (*entry, error) {
@@ -111,6 +125,7 @@ func (c *Cache) loadShared(ctx context.Context, r Request, after time.Duration, 
 			if claimed {
 				c.shared.fill(ctx, keys, nil, asOf)
 			}
+			c.count(Redis)
 			return newEntry(NewPage([]byte(held.body), held.version), nil, loadedAt, checkedAt), nil
 		}
 		if claimed || !mayWait || c.now()-began > maxWait {

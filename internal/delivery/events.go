@@ -31,6 +31,7 @@ type Event struct {
 	Owner     forum.ID   `json:"owner_id"`
 	Sequence  int64      `json:"sequence"`
 	Timestamp forum.Time `json:"timestamp"`
+	Request   string     `json:"request_id,omitempty"`
 	Data      Data       `json:"data"`
 }
 
@@ -78,7 +79,7 @@ func eventID(owner forum.ID, seq int64) string {
 }
 
 func encode(e *forum.Event) ([]byte, error) {
-	out := Event{Type: typeOf(e), Version: Version, ID: eventID(e.Owner, e.Seq), Owner: e.Owner, Sequence: e.Seq, Timestamp: e.At}
+	out := Event{Type: typeOf(e), Version: Version, ID: eventID(e.Owner, e.Seq), Owner: e.Owner, Sequence: e.Seq, Timestamp: e.At, Request: e.Request}
 	switch e.Kind {
 	case forum.Registered:
 		out.Data = Data{User: e.Owner}
@@ -100,6 +101,9 @@ func encode(e *forum.Event) ([]byte, error) {
 
 // OutletLifetime is how long events wait for Kafka or for mail after the last node that was told of it has stopped.
 const OutletLifetime = 48 * time.Hour
+
+// outsideRest is how long a server that fails is left alone.
+const outsideRest = 2 * time.Second
 
 // patient never gives up, and is quick to notice that the other side is back.
 var patient = outbox.Policy{Lease: 10 * time.Second, Backoff: time.Second, MaxBackoff: 5 * time.Second, Owners: 64}

@@ -2,10 +2,9 @@ package delivery
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"log/slog"
 	"strconv"
-	"sync/atomic"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -13,6 +12,7 @@ import (
 	"github.com/twmb/franz-go/pkg/sasl/plain"
 	"github.com/twmb/franz-go/pkg/sasl/scram"
 
+	"github.com/storey/storey/internal/breaker"
 	"github.com/storey/storey/internal/forum"
 	"github.com/storey/storey/internal/outbox"
 	"github.com/storey/storey/internal/store"
@@ -30,13 +30,12 @@ type KafkaOptions struct {
 
 // Kafka publishes events. A nil Kafka is none.
 type Kafka struct {
-	client *kgo.Client
-	log    *slog.Logger
-	failed atomic.Pointer[time.Time] // nil while all is well
+	client  *kgo.Client
+	breaker *breaker.Breaker
 }
 
 // Connect returns the Kafka that the options name. It does not wait for a broker.
-func (o KafkaOptions) Connect(log *slog.Logger) (*Kafka, error) {
+func (o KafkaOptions) Connect(breakers *breaker.Set) (*Kafka, error) {
 	if len(o.Kafka) == 0 {
 		return nil, nil
 	}
@@ -56,7 +55,7 @@ func (o KafkaOptions) Connect(log *slog.Logger) (*Kafka, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--kafka: %w", err)
 	}
-	return &Kafka{client: client, log: log}, nil
+	return &Kafka{client: client, breaker: breakers.Get("Kafka", time.Second)}, nil
 }
 
 // Close closes the connections.
@@ -73,18 +72,9 @@ func (k *Kafka) Consumer(db *store.Store) outbox.Consumer {
 
 // ready keeps every owner from finding out for itself that the brokers are away.
 func (k *Kafka) ready(ctx context.Context) bool {
-	if failed := k.failed.Load(); failed == nil || time.Since(*failed) < time.Second {
-		return failed == nil
-	}
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
-	if k.client.Ping(ctx) != nil {
-		k.failed.Store(new(time.Now()))
-		return false
-	}
-	k.failed.Store(nil)
-	k.log.Info("Kafka answers again")
-	return true
+	return k.breaker.Closed() || k.breaker.Do(func() error { return k.client.Ping(ctx) }) == nil
 }
 
 // publish returns once every replica in sync has the events. One owner's share a key, and so a partition.
@@ -108,8 +98,10 @@ func (k *Kafka) publish(ctx context.Context, events []forum.Event) (err error) {
 			err = ctx.Err()
 		}
 	}
-	if err != nil {
-		k.failed.Store(new(time.Now()))
+	if errors.Is(err, kgo.ErrRecordTimeout) || errors.Is(err, context.DeadlineExceeded) {
+		k.breaker.Note(errors.Join(breaker.ErrDown, err))
+	} else {
+		k.breaker.Note(err)
 	}
 	return err
 }

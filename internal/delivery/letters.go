@@ -26,7 +26,7 @@ func (m *Mail) Consumer(db *store.Store) outbox.Consumer {
 		return unconnected(db, subscriber)
 	}
 	return outbox.Consumer{
-		Subscriber: subscriber, Handle: m.handle,
+		Subscriber: subscriber, Handle: m.handle, Ready: func(context.Context) bool { return !m.office.breaker.Resting() },
 		Policy: &outbox.Policy{Lease: time.Minute, Backoff: 2 * time.Second, MaxBackoff: 10 * time.Minute, Owners: 4},
 	}
 }

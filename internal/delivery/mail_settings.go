@@ -15,6 +15,7 @@ import (
 
 	"github.com/storey/storey/internal/account"
 	"github.com/storey/storey/internal/activity"
+	"github.com/storey/storey/internal/breaker"
 	"github.com/storey/storey/internal/forum"
 	"github.com/storey/storey/internal/screen"
 	"github.com/storey/storey/internal/store"
@@ -35,6 +36,7 @@ const (
 
 // MailParts are what Mail works with.
 type MailParts struct {
+	Breakers *breaker.Set
 	Store    *store.Store
 	Screen   *screen.Screen
 	Accounts *account.Service
@@ -54,7 +56,7 @@ type Mail struct {
 // Mail returns that of a site.
 func (o MailOptions) Mail(parts MailParts) (m *Mail, err error) {
 	if m = (&Mail{MailParts: parts}); o.SMTP != "" {
-		m.office, err = o.postOffice()
+		m.office, err = o.postOffice(parts.Breakers)
 	}
 	return m, err
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/wneessen/go-mail"
 
+	"github.com/storey/storey/internal/breaker"
 	"github.com/storey/storey/internal/forum"
 )
 
@@ -27,14 +28,15 @@ type postOffice struct {
 	host    string
 	options []mail.Option
 	from    *netmail.Address
+	breaker *breaker.Breaker
 }
 
-func (o MailOptions) postOffice() (*postOffice, error) {
+func (o MailOptions) postOffice(breakers *breaker.Set) (*postOffice, error) {
 	address, err := url.Parse(o.SMTP)
 	if err != nil || address.Hostname() == "" || address.Scheme != "smtp" && address.Scheme != "smtps" || address.RawQuery != "" && address.RawQuery != "tls=off" {
 		return nil, errors.New("--smtp must look like smtp://user:password@host:587 or smtps://…, with any of / ? # % in the password percent-encoded")
 	}
-	p := &postOffice{host: address.Hostname()}
+	p := &postOffice{host: address.Hostname(), breaker: breakers.Get("the mail server", outsideRest)}
 	if p.from, err = netmail.ParseAddress(o.MailFrom); err != nil {
 		return nil, errors.New(`--smtp needs a --mail-from such as "Example <talk@example.com>"`)
 	}
@@ -82,11 +84,16 @@ func (p *postOffice) send(ctx context.Context, l letter) error {
 	if err != nil {
 		return err
 	}
-	err = client.DialAndSendWithContext(ctx, m)
-	if failure, ok := errors.AsType[*mail.SendError](err); m.IsDelivered() {
-		return nil
-	} else if ok && failure.ErrorCode() >= 550 && failure.Reason != mail.ErrSMTPMailFrom {
-		return errors.Join(errUndeliverable, err)
-	}
-	return err
+	var refused error
+	err = p.breaker.Do(func() error {
+		err := client.DialAndSendWithContext(ctx, m)
+		if failure, ok := errors.AsType[*mail.SendError](err); m.IsDelivered() {
+			return nil
+		} else if ok && failure.ErrorCode() >= 550 && failure.Reason != mail.ErrSMTPMailFrom { // the server itself is well
+			refused = errors.Join(errUndeliverable, err)
+			return nil
+		}
+		return err
+	})
+	return cmp.Or(refused, err)
 }

@@ -3,10 +3,12 @@ package delivery
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -15,6 +17,7 @@ import (
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/storey/storey/internal/breaker"
 	"github.com/storey/storey/internal/forum"
 	"github.com/storey/storey/internal/store"
 )
@@ -29,10 +32,11 @@ const (
 func (w *Webhooks) Run(ctx context.Context) {
 	var running sync.WaitGroup
 	var busy sync.Map
+	var known []Webhook
 	defer running.Wait()
 	defer w.client.CloseIdleConnections()
 	report := func(err error) {
-		if err != nil && ctx.Err() == nil {
+		if err != nil && ctx.Err() == nil && w.store.Breaker().Closed() {
 			w.log.Error("send webhooks", "error", err)
 		}
 	}
@@ -42,11 +46,20 @@ func (w *Webhooks) Run(ctx context.Context) {
 			return
 		case <-time.After(sendEvery):
 		}
-		if !w.store.OutletOpen(forum.WebhookOutlet) {
+		var hooks []Webhook
+		var err error
+		if w.store.OutletOpen(forum.WebhookOutlet) {
+			hooks, err = w.store.Webhooks(ctx)
+		}
+		if report(err); err != nil {
 			continue
 		}
-		hooks, err := w.store.Webhooks(ctx)
-		report(err)
+		for _, old := range known {
+			if !slices.ContainsFunc(hooks, func(hook Webhook) bool { return hook.ID == old.ID }) {
+				w.breakers.Forget(breakerName(old))
+			}
+		}
+		known = hooks
 		for _, hook := range hooks {
 			if _, taken := busy.LoadOrStore(hook.ID, true); !taken {
 				running.Go(func() {
@@ -58,17 +71,24 @@ func (w *Webhooks) Run(ctx context.Context) {
 	}
 }
 
+func breakerName(hook Webhook) string { return "webhook " + hook.ID.String() }
+
 // sendDue stops after a while, so that a webhook that has been deleted is noticed.
 func (w *Webhooks) sendDue(ctx context.Context, hook Webhook) error {
-	for began := time.Now(); time.Since(began) < 5*time.Second; {
-		claimed, err := w.store.ClaimMessages(ctx, hook.ID, forum.Now().Add(2*answerTimeout), sentAtOnce)
+	receiver := w.breakers.Get(breakerName(hook), outsideRest)
+	for began := time.Now(); time.Since(began) < 5*time.Second && !receiver.Resting(); {
+		atOnce := sentAtOnce
+		if !receiver.Closed() { // the others keep their attempts
+			atOnce = 1
+		}
+		claimed, err := w.store.ClaimMessages(ctx, hook.ID, forum.Now().Add(2*answerTimeout), atOnce)
 		if err != nil || len(claimed) == 0 {
 			return err
 		}
 		var group errgroup.Group
 		for _, m := range claimed {
 			group.Go(func() error {
-				return w.store.SettleMessage(context.WithoutCancel(ctx), w.attempt(ctx, hook, m), m.DueAt)
+				return w.store.SettleMessage(context.WithoutCancel(ctx), w.attempt(ctx, receiver, hook, m), m.DueAt)
 			})
 		}
 		if err := group.Wait(); err != nil {
@@ -79,16 +99,23 @@ func (w *Webhooks) sendDue(ctx context.Context, hook Webhook) error {
 }
 
 // attempt returns the message as one more leaves it.
-func (w *Webhooks) attempt(ctx context.Context, hook Webhook, m store.Message) store.Message {
-	status, err := w.post(ctx, hook, m)
-	if m.DueAt = forum.Now(); err != nil && ctx.Err() != nil { // a shutdown is not the receiver's failure
+func (w *Webhooks) attempt(ctx context.Context, receiver *breaker.Breaker, hook Webhook, m store.Message) store.Message {
+	var status int
+	var err error
+	untried := errors.Is(receiver.Do(func() error {
+		if status, err = w.post(ctx, hook, m); status >= http.StatusInternalServerError || status == http.StatusTooManyRequests {
+			return fmt.Errorf("status %d", status)
+		} else if failure, ok := errors.AsType[*url.Error](err); ok { // whose text would hold the address and any secret in it
+			err = failure.Err
+		}
+		return err
+	}), breaker.ErrOpen)
+	if m.DueAt = forum.Now(); untried || err != nil && ctx.Err() != nil { // a shutdown is not the receiver's failure
 		return m
 	}
 	m.Attempts++
 	m.TriedAt, m.Outcome = m.DueAt, strconv.Itoa(status)
-	if failure, ok := errors.AsType[*url.Error](err); ok {
-		m.Outcome = failure.Err.Error()
-	} else if err != nil {
+	if err != nil {
 		m.Outcome = err.Error()
 	}
 	switch {

@@ -18,6 +18,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/storey/storey/internal/breaker"
 	"github.com/storey/storey/internal/discussion"
 	"github.com/storey/storey/internal/forum"
 	"github.com/storey/storey/internal/outbox"
@@ -35,16 +36,17 @@ type WebhookOptions struct {
 
 // Webhooks is safe for concurrent use.
 type Webhooks struct {
-	store   *store.Store
-	log     *slog.Logger
-	guard   guard
-	client  *http.Client
-	retries []time.Duration
+	store    *store.Store
+	log      *slog.Logger
+	guard    guard
+	breakers *breaker.Set
+	client   *http.Client
+	retries  []time.Duration
 }
 
 // Webhooks returns those of a site.
-func (o WebhookOptions) Webhooks(db *store.Store, log *slog.Logger) (*Webhooks, error) {
-	w := &Webhooks{store: db, log: log, retries: o.WebhookRetries}
+func (o WebhookOptions) Webhooks(db *store.Store, log *slog.Logger, breakers *breaker.Set) (*Webhooks, error) {
+	w := &Webhooks{breakers: breakers, store: db, log: log, retries: o.WebhookRetries}
 	for _, text := range o.WebhookAllow {
 		addresses, err := forum.ParseRange(text)
 		if err != nil {

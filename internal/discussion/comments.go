@@ -58,7 +58,7 @@ type passed struct {
 func (s *Service) addReviewed(ctx context.Context, actor forum.Actor, in NewComment, p passed) (shown Comment, replayed bool, err error) {
 	verdict, receipt := p.verdict, p.receipt
 	draft := forum.Comment{AuthorID: actor.ID, Guard: forum.GuardOf(actor.ID, in.Parent, in.Body)}
-	needs := store.Needs{Comment: in.Parent, Lineage: true, Receipt: receipt.Key, Guard: draft.Guard}
+	needs := store.Needs{Comment: in.Parent, Lineage: true, Receipt: receipt.Key, Guard: draft.Guard, Creates: p.thread != nil}
 	var added forum.Comment
 	err = s.write(ctx, actor, in.Post, needs, func(tx *store.PostTx) error {
 		// An earlier run of this function may have been committed without our hearing of it.

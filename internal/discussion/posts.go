@@ -67,7 +67,7 @@ func (s *Service) CreatePost(ctx context.Context, actor forum.Actor, in NewPost)
 		return shown, false, err
 	}
 	created := false
-	err = s.write(ctx, actor, receipt.Result, store.Needs{}, func(tx *store.PostTx) error {
+	err = s.write(ctx, actor, receipt.Result, store.Needs{Creates: true}, func(tx *store.PostTx) error {
 		existing, err := tx.Post()
 		if replayed = err == nil && !created; !errors.Is(err, forum.ErrNoPost) {
 			post.CreatedAt = existing.CreatedAt

@@ -52,6 +52,7 @@ type Event struct {
 	Reason    string    `json:"reason,omitempty"`
 	Day       Day       `json:"day,omitempty"` // when a comment that was created or moved was written
 	At        Time      `json:"at"`
+	Request   string    `json:"request,omitempty"` // the id of the request that caused it
 
 	Watched  bool `json:"watched,omitempty"`  // the post has, or has had, a subscriber
 	Pictured bool `json:"pictured,omitempty"` // the subject's new text may show an upload

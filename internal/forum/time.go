@@ -1,6 +1,9 @@
 package forum
 
-import "time"
+import (
+	"sync/atomic"
+	"time"
+)
 
 // Time is microseconds since 1970 UTC. As an integer it means the same in every database and zone.
 type Time int64
@@ -8,8 +11,13 @@ type Time int64
 // The fixed width lets clients compare times as text.
 const timeLayout = "2006-01-02T15:04:05.000000Z"
 
+var stepped atomic.Int64
+
 // Now reads the wall clock.
-func Now() Time { return TimeOf(time.Now()) }
+func Now() Time { return TimeOf(time.Now()) + Time(stepped.Load()) }
+
+// StepClock moves this process's wall clock, which a drill cannot do from outside.
+func StepClock(by time.Duration) { stepped.Add(by.Microseconds()) }
 
 // TimeOf converts t.
 func TimeOf(t time.Time) Time { return Time(t.UnixMicro()) }

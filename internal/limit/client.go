@@ -28,9 +28,9 @@ func (ps Proxies) trust(address netip.Addr) bool {
 	return slices.ContainsFunc(ps, func(p Proxy) bool { return p.Contains(address) })
 }
 
-// Client says where a request comes from. Each proxy appends its peer to X-Forwarded-For, so the client
+// Address says where a request comes from. Each proxy appends its peer to X-Forwarded-For, so the client
 // is the last address there that is not a proxy's. Whatever stands before it, the client wrote.
-func (ps Proxies) Client(r *http.Request) forum.Client {
+func (ps Proxies) Address(r *http.Request) netip.Addr {
 	address := parseHop(r.RemoteAddr)
 	if ps.trust(address) {
 		for _, text := range slices.Backward(strings.Split(strings.Join(r.Header["X-Forwarded-For"], ","), ",")) {
@@ -41,8 +41,13 @@ func (ps Proxies) Client(r *http.Request) forum.Client {
 			address = hop
 		}
 	}
+	return address
+}
+
+// Client describes who sent a request.
+func (ps Proxies) Client(r *http.Request) forum.Client {
 	agent := r.UserAgent()
-	return forum.Client{Address: address, Agent: strings.ToValidUTF8(agent[:min(len(agent), 300)], ""), Proof: r.Header.Get(ProofHeader)}
+	return forum.Client{Address: ps.Address(r), Agent: strings.ToValidUTF8(agent[:min(len(agent), 300)], ""), Proof: r.Header.Get(ProofHeader)}
 }
 
 func parseHop(text string) netip.Addr {

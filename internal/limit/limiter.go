@@ -120,7 +120,7 @@ func (l *Limiter) takeShared(ctx context.Context, b Budget, thing uint64) (added
 // run returns an empty answer when Redis is not there.
 func (l *Limiter) run(ctx context.Context, script *rueidis.Lua, key string, args ...string) *rueidis.RedisMessage {
 	var answer rueidis.RedisMessage
-	if l.redis != nil {
+	if l.redis != nil && l.redis.Reads() {
 		_ = l.redis.Do(ctx, func(ctx context.Context, client rueidis.Client) (err error) {
 			answer, err = script.Exec(ctx, client, []string{l.redis.Prefix + "limit:" + key}, args).ToMessage()
 			return err

@@ -17,6 +17,7 @@ import (
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
 
+	"github.com/storey/storey/internal/breaker"
 	"github.com/storey/storey/internal/forum"
 )
 
@@ -27,6 +28,8 @@ type Place struct {
 	S3AccessKey string `name:"s3-access-key" env:"STOREY_S3_ACCESS_KEY" placeholder:"KEY" help:"The id of a key that may read, write and delete there."`
 	S3SecretKey string `name:"s3-secret-key" env:"STOREY_S3_SECRET_KEY" placeholder:"SECRET" help:"Its secret."`
 	S3Subdomain bool   `name:"s3-subdomain" env:"STOREY_S3_SUBDOMAIN" help:"Name the bucket in the host instead of the path, for servers that insist."`
+
+	Breakers *breaker.Set `kong:"-"`
 }
 
 // Options are the server's.
@@ -58,7 +61,7 @@ func (o Place) Files(data string) (Files, error) {
 	if o.S3Subdomain {
 		options.BucketLookup = minio.BucketLookupDNS
 	}
-	b := bucket{}
+	b := bucket{breaker: o.Breakers.Get("S3", 2*time.Second)}
 	b.name, b.prefix, _ = strings.Cut(strings.Trim(address.Path, "/"), "/")
 	b.client, err = minio.New(address.Host, options)
 	return b, err
@@ -103,36 +106,49 @@ func (f folder) Delete(_ context.Context, name string) error { return os.RemoveA
 type bucket struct {
 	client       *minio.Client
 	name, prefix string
+	breaker      *breaker.Breaker
 }
 
 var errStorageAway = forum.Refuse(forum.Unavailable, "storage_unavailable", "the place where images are kept does not answer")
 
-func fromBucket(err error) error {
-	switch {
-	case err == nil:
-		return nil
-	case minio.ToErrorResponse(err).Code == minio.NoSuchKey:
-		return fs.ErrNotExist
-	default:
+func (b bucket) call(fn func() error) error {
+	var missing error
+	err := b.breaker.Do(func() error {
+		err := fn()
+		if minio.ToErrorResponse(err).Code == minio.NoSuchKey {
+			missing, err = fs.ErrNotExist, nil
+		}
+		return err
+	})
+	if err != nil {
 		return errors.Join(errStorageAway, err)
 	}
+	return missing
 }
 
 func (b bucket) Put(ctx context.Context, name, contentType string, data []byte) error {
-	_, err := b.client.PutObject(ctx, b.name, path.Join(b.prefix, name), bytes.NewReader(data), int64(len(data)), minio.PutObjectOptions{ContentType: contentType, DisableMultipart: true})
-	return fromBucket(err)
+	return b.call(func() error {
+		_, err := b.client.PutObject(ctx, b.name, path.Join(b.prefix, name), bytes.NewReader(data), int64(len(data)), minio.PutObjectOptions{ContentType: contentType, DisableMultipart: true})
+		return err
+	})
 }
 
 func (b bucket) Open(ctx context.Context, name string) (io.ReadSeekCloser, error) {
-	object, err := b.client.GetObject(ctx, b.name, path.Join(b.prefix, name), minio.GetObjectOptions{})
-	if err == nil {
+	var object *minio.Object
+	err := b.call(func() (err error) {
+		if object, err = b.client.GetObject(ctx, b.name, path.Join(b.prefix, name), minio.GetObjectOptions{}); err != nil {
+			return err
+		}
 		if _, err = object.Stat(); err != nil {
 			_ = object.Close() // it holds nothing
 		}
-	}
-	return object, fromBucket(err)
+		return err
+	})
+	return object, err
 }
 
 func (b bucket) Delete(ctx context.Context, name string) error {
-	return fromBucket(b.client.RemoveObject(ctx, b.name, path.Join(b.prefix, name), minio.RemoveObjectOptions{}))
+	return b.call(func() error {
+		return b.client.RemoveObject(ctx, b.name, path.Join(b.prefix, name), minio.RemoveObjectOptions{})
+	})
 }

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/storey/storey/internal/breaker"
 	"github.com/storey/storey/internal/discussion"
 	"github.com/storey/storey/internal/forum"
 )
@@ -60,11 +61,15 @@ type reviewer interface {
 type Reviewers struct {
 	all     []reviewer
 	timeout time.Duration
+	breaker *breaker.Breaker
 }
 
 // Reviewers checks the options. site is the public address of this site.
-func (o ReviewerOptions) Reviewers(site string) (Reviewers, error) {
+func (o ReviewerOptions) Reviewers(site string, breakers *breaker.Set) (Reviewers, error) {
 	r := Reviewers{timeout: o.ReviewTimeout}
+	if o.ReviewHook != "" || o.AkismetKey != "" {
+		r.breaker = breakers.Get("the outside reviewers", time.Second)
+	}
 	if o.ReviewTimeout <= 0 {
 		return r, errors.New("--review-timeout must be above zero")
 	}

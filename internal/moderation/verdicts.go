@@ -2,10 +2,12 @@ package moderation
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/storey/storey/internal/breaker"
 	"github.com/storey/storey/internal/forum"
 	"github.com/storey/storey/internal/markup"
 	"github.com/storey/storey/internal/store"
@@ -20,8 +22,12 @@ const (
 // from that queue, so that one slow verdict does not hold up the later events of its post.
 func (s *Service) Review(ctx context.Context, reviewers Reviewers) error {
 	lease := time.Duration(len(reviewers.all))*reviewers.timeout + 10*time.Second
-	for {
-		claimed, err := s.Store.ClaimReviews(ctx, forum.Now().Add(lease), reviewsAtOnce)
+	for !reviewers.breaker.Resting() {
+		atOnce := reviewsAtOnce
+		if !reviewers.breaker.Closed() {
+			atOnce = 1
+		}
+		claimed, err := s.Store.ClaimReviews(ctx, forum.Now().Add(lease), atOnce)
 		if err != nil || len(claimed) == 0 {
 			return err
 		}
@@ -33,6 +39,7 @@ func (s *Service) Review(ctx context.Context, reviewers Reviewers) error {
 			return err
 		}
 	}
+	return nil
 }
 
 func (s *Service) review(ctx context.Context, reviewers Reviewers, q store.Queued) error {
@@ -40,8 +47,12 @@ func (s *Service) review(ctx context.Context, reviewers Reviewers, q store.Queue
 	if err != nil || text == nil {
 		return err
 	}
-	verdict, err := reviewers.review(ctx, text)
-	if ctx.Err() != nil { // this node is stopping, so leave it to the next
+	var verdict Verdict
+	err = reviewers.breaker.Do(func() (err error) {
+		verdict, err = reviewers.review(ctx, text)
+		return err
+	})
+	if ctx.Err() != nil || errors.Is(err, breaker.ErrOpen) { // it has not had its turn
 		return s.Store.PostponeReview(context.WithoutCancel(ctx), q, forum.Now())
 	}
 	if err != nil {

@@ -9,9 +9,6 @@ import (
 	"github.com/storey/storey/internal/store"
 )
 
-// itemsPerStep keeps a step of a sweep well inside a lease.
-const itemsPerStep = 500
-
 // Part is some of a post's items, in the snapshot that they came from.
 type Part struct {
 	*store.Snapshot
@@ -72,7 +69,7 @@ func (f Follower) Consumer(db *store.Store) Consumer {
 	}
 	c.Sweep = func(ctx context.Context, step Step) (next forum.Cursor, err error) {
 		err = f.follow(ctx, db, step, nil, func(snap *store.Snapshot) (items []store.Item, err error) {
-			items, next, err = snap.ItemsAfter(step.After, itemsPerStep, f.Texts)
+			items, next, err = snap.ItemsAfter(step.After, store.ItemsPerStep, f.Texts)
 			return items, err
 		})
 		return next, err

@@ -25,6 +25,7 @@ const (
 	// A consumer rests so that events gather: restEach for each that its busiest owner had, and shortestRest when it is woken. Past a
 	// thousand a second its batches then grow large, which makes each event much cheaper and lets a burst of writes go first.
 	restEach, shortestRest, longestRest = time.Millisecond, 100 * time.Millisecond, 3 * time.Second
+	fewestEvents, mostEvents            = 16, 2000
 )
 
 // Consumer is given the events that it wants.
@@ -48,6 +49,21 @@ type Consumer struct {
 	Policy *Policy
 
 	woken <-chan struct{}
+	// appetite is how many events it takes in a round.
+	appetite *atomic.Int64
+}
+
+// adjust keeps rounds well inside a lease, however slow the database is. One that ran out of time would be wasted.
+func (c *Consumer) adjust(took time.Duration, more bool) {
+	most := int64(mostEvents)
+	if c.Light {
+		most *= 10
+	}
+	if appetite := c.appetite.Load(); took > c.Policy.Lease*2/5 {
+		c.appetite.Store(max(appetite/2, fewestEvents))
+	} else if more && took < c.Policy.Lease/8 {
+		c.appetite.Store(min(appetite*2, most))
+	}
 }
 
 // Step is a part of a sweep.
@@ -90,6 +106,8 @@ type Worker struct {
 func (w *Worker) Add(consumers ...Consumer) {
 	for _, c := range consumers {
 		c.Policy, c.woken = cmp.Or(c.Policy, &w.Policy), w.Store.Subscribe(c.Subscriber)
+		c.appetite = new(atomic.Int64)
+		c.appetite.Store(mostEvents / 2)
 		w.Consumers = append(w.Consumers, c)
 	}
 }
@@ -106,7 +124,7 @@ func (w *Worker) Run(ctx context.Context) {
 func (w *Worker) follow(ctx context.Context, consumer Consumer) {
 	for {
 		taken, err := w.catchUp(ctx, consumer)
-		if err != nil && ctx.Err() == nil {
+		if err != nil && ctx.Err() == nil && w.Store.Breaker().Closed() {
 			w.Log.Error("deliver events", "consumer", consumer.Name, "error", err)
 		}
 		select {
@@ -160,7 +178,8 @@ func (w *Worker) catchUp(ctx context.Context, consumer Consumer) (taken int64, e
 // round delivers to many owners at once, so that their writes share commits. It settles what it
 // has claimed even during a shutdown, since an abandoned claim would wait out its lease.
 func (w *Worker) round(running context.Context, consumer Consumer, taken *int64) (more bool, err error) {
-	lease := consumer.Policy.Lease
+	lease, began := consumer.Policy.Lease, time.Now()
+	defer func() { consumer.adjust(time.Since(began), more) }()
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(running), lease)
 	defer cancel()
 	if !consumer.Outlet { // only what is outside could hold a shutdown up
@@ -169,7 +188,7 @@ func (w *Worker) round(running context.Context, consumer Consumer, taken *int64)
 	// Part of the lease is left for recording the outcome.
 	working, stop := context.WithTimeout(running, lease*3/4)
 	defer stop()
-	claimed, more, err := w.Store.ClaimDeliveries(ctx, consumer.Name, forum.Now().Add(lease), consumer.Policy.Owners)
+	claimed, more, err := w.Store.ClaimDeliveries(ctx, consumer.Name, forum.Now().Add(lease), consumer.Policy.Owners, consumer.appetite.Load())
 	var group errgroup.Group
 	var behind atomic.Bool
 	for _, d := range claimed {
@@ -186,13 +205,13 @@ func (w *Worker) round(running context.Context, consumer Consumer, taken *int64)
 
 // deliver reports whether it left some of the work that was there when it was claimed.
 func (w *Worker) deliver(ctx, working context.Context, consumer Consumer, d store.Delivery) (left bool, err error) {
-	events, err := w.Store.Events(ctx, d, consumer.Light)
+	events, err := w.Store.Events(ctx, d, consumer.appetite.Load())
 	if err != nil || len(events) == 0 && d.Pass == store.NoPass { // another worker took over after the lease ran out
 		return false, err
 	}
 	done, advanced := d.Done, d
 	if len(events) > 0 {
-		done = events[len(events)-1].Seq
+		ctx, done = forum.WithRequest(ctx, events[0].Request), events[len(events)-1].Seq
 	}
 	failure := consumer.work(working, &advanced, events)
 	if w.steps.Add(1); failure == nil {
@@ -202,7 +221,7 @@ func (w *Worker) deliver(ctx, working context.Context, consumer Consumer, d stor
 	wait := min(policy.Backoff<<min(d.Failures, 20), cmp.Or(policy.MaxBackoff, math.MaxInt64))
 	d.Failures++
 	d.Parked, d.LastError = policy.MaxBackoff == 0 && d.Failures >= policy.Attempts, failure.Error()
-	w.Log.Error("handle events", "consumer", consumer.Name, "owner", d.Owner, "failures", d.Failures, "parked", d.Parked, "error", failure)
+	w.Log.ErrorContext(ctx, "handle events", "consumer", consumer.Name, "owner", d.Owner, "failures", d.Failures, "parked", d.Parked, "error", failure)
 	return false, w.Store.PostponeDelivery(ctx, d, forum.Now().Add(wait))
 }
 

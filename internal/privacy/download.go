@@ -141,10 +141,12 @@ func (s *Service) share(ctx context.Context, actor forum.Actor, id forum.ID) (sh
 			}
 			share.Own = &Writing{Dated: Dated{ID: id, CreatedAt: post.CreatedAt}, Status: post.Mark.Status(post.Status, actor), Body: body.Source}
 		}
-		if post.MergedInto != 0 {
-			return nil
+		if post.MergedInto == 0 {
+			return share.addTraces(snap, actor)
+		} else if share.Own == nil {
+			share = Share{}
 		}
-		return share.addTraces(snap, actor)
+		return nil
 	})
 	return share, err
 }

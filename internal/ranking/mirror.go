@@ -72,7 +72,7 @@ func (m *Mirror) read(ctx context.Context, script *rueidis.Lua, board forum.Tall
 
 // ask reports whether the copy could answer. If it is behind, that is mended meanwhile.
 func (m *Mirror) ask(ctx context.Context, script *rueidis.Lua, board forum.Tally, arg string) ([]string, bool) {
-	if m == nil {
+	if m == nil || !m.redis.Reads() {
 		return nil, false
 	}
 	turn, answer, err := m.read(ctx, script, board, arg)

@@ -4,19 +4,22 @@ package redis
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
-	"log/slog"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/redis/rueidis"
+
+	"github.com/storey/storey/internal/breaker"
+	"github.com/storey/storey/internal/forum"
 )
 
 const (
 	// callTimeout is short, because the database is always there to ask instead.
 	callTimeout = 150 * time.Millisecond
-	// After a failure Redis is left alone for rest, so that requests do not each wait to find that out.
-	rest = time.Second
+	rest        = time.Second
 )
 
 // ErrAway means that Redis was not asked.
@@ -27,59 +30,107 @@ type Client struct {
 	// Prefix starts every key and channel, so that sites can share a Redis.
 	Prefix string
 
-	options rueidis.ClientOption
-	log     *slog.Logger
-	client  atomic.Pointer[rueidis.Client]
-	failed  atomic.Pointer[time.Time] // nil while all is well
+	options    rueidis.ClientOption
+	breaker    *breaker.Breaker
+	level      atomic.Int64
+	connecting sync.Mutex
+	client     atomic.Pointer[rueidis.Client]
+	life       string
 }
 
-// New reads a redis:// or rediss:// URL and tries once to connect. Listen keeps trying.
-func New(address, prefix string, log *slog.Logger) (*Client, error) {
+// New reads a redis:// or rediss:// URL and, unless the level forbids it, tries once to connect. Listen keeps trying.
+func New(address, prefix string, level int, breakers *breaker.Set) (*Client, error) {
 	options, err := rueidis.ParseURL(address)
 	if err != nil { // whose text would hold the password
 		return nil, errors.New("the Redis URL must look like redis://user:password@host:6379/0, or rediss:// for TLS")
 	}
 	options.DisableCache, options.DisableRetry, options.PipelineMultiplex = true, true, -1
 	options.Dialer.Timeout, options.ConnWriteTimeout = time.Second, 3*time.Second
-	c := &Client{Prefix: prefix, options: options, log: log}
+	c := &Client{Prefix: prefix, options: options, breaker: breakers.Get("Redis", rest)}
+	c.level.Store(int64(level))
 	c.connect()
 	return c, nil
 }
 
 func (c *Client) connect() rueidis.Client {
+	c.connecting.Lock()
+	defer c.connecting.Unlock()
 	if client := c.client.Load(); client != nil {
 		return *client
+	} else if c.level.Load() >= forum.NoRedis {
+		return nil
 	}
 	client, err := rueidis.NewClient(c.options)
-	if c.note(err); err != nil {
+	if err != nil {
+		c.breaker.Note(errors.Join(breaker.ErrDown, err))
 		return nil
 	}
 	c.client.Store(&client)
 	return client
 }
 
-// note logs each change between working and failing.
-func (c *Client) note(err error) {
-	if err == nil || rueidis.IsRedisNil(err) {
-		if c.failed.Load() != nil && c.failed.Swap(nil) != nil {
-			c.log.Info("Redis is back")
-		}
-	} else if c.failed.Swap(new(time.Now())) == nil {
-		c.log.Warn("going on without Redis", "error", err)
+// SetLevel follows the switch.
+func (c *Client) SetLevel(level int) {
+	if c.level.Store(int64(level)); level >= forum.NoRedis {
+		c.Close()
 	}
 }
 
-// Do runs a few commands, unless Redis has just failed.
+// Reads reports whether what Redis holds may be used.
+func (c *Client) Reads() bool { return c.level.Load() < forum.NoRedisReads }
+
+// Do runs a few commands, unless the breaker is open.
 func (c *Client) Do(ctx context.Context, fn func(context.Context, rueidis.Client) error) error {
 	client := c.client.Load()
-	if failed := c.failed.Load(); client == nil || failed != nil && time.Since(*failed) < rest {
+	if client == nil {
 		return ErrAway
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
 	defer cancel()
-	err := fn(ctx, *client)
-	c.note(err)
+	err := ErrAway
+	_ = c.breaker.Do(func() error {
+		if err = fn(ctx, *client); rueidis.IsRedisNil(err) {
+			return nil
+		}
+		return err
+	})
 	return err
+}
+
+// Get returns a key's value, or nothing.
+func (c *Client) Get(ctx context.Context, key string) (value []byte, err error) {
+	err = c.Do(ctx, func(ctx context.Context, client rueidis.Client) error {
+		value, err = client.Do(ctx, client.B().Get().Key(key).Build()).AsBytes()
+		return err
+	})
+	if rueidis.IsRedisNil(err) {
+		return nil, nil
+	}
+	return value, err
+}
+
+// Set keeps a value for a time.
+func (c *Client) Set(ctx context.Context, key string, value []byte, lifetime time.Duration) error {
+	return c.Do(ctx, func(ctx context.Context, client rueidis.Client) error {
+		return client.Do(ctx, client.B().Set().Key(key).Value(rueidis.BinaryString(value)).Px(lifetime).Build()).Error()
+	})
+}
+
+var lifeScript = rueidis.NewLuaScript(`
+	redis.call('SET', KEYS[1], ARGV[1], 'NX')
+	redis.call('EXPIRE', KEYS[1], 30)
+	return redis.call('GET', KEYS[1])`)
+
+// Emptied reports whether Redis has lost its keys since the last call. One goroutine should ask every second or so.
+func (c *Client) Emptied(ctx context.Context) (emptied bool) {
+	_ = c.Do(ctx, func(ctx context.Context, client rueidis.Client) error {
+		life, err := lifeScript.Exec(ctx, client, []string{c.Prefix + "life"}, []string{rand.Text()}).ToString()
+		if err == nil {
+			emptied, c.life = c.life != "" && c.life != life, life
+		}
+		return err
+	})
+	return emptied
 }
 
 // Publish sends a message to every node that is listening just now.
@@ -94,8 +145,8 @@ func (c *Client) Listen(ctx context.Context, channel string, hear func(message s
 	for {
 		if client := c.connect(); client != nil {
 			err := client.Receive(ctx, client.B().Subscribe().Channel(c.Prefix+channel).Build(), func(m rueidis.PubSubMessage) { hear(m.Message) })
-			if ctx.Err() == nil {
-				c.note(err)
+			if ctx.Err() == nil && !errors.Is(err, rueidis.ErrClosing) {
+				c.breaker.Note(err)
 			}
 		}
 		select {
@@ -106,9 +157,11 @@ func (c *Client) Listen(ctx context.Context, channel string, hear func(message s
 	}
 }
 
-// Close closes the connections, once Listen has returned.
+// Close closes the connections. A Listen that still runs makes new ones, if the level allows.
 func (c *Client) Close() {
-	if client := c.client.Load(); client != nil {
+	c.connecting.Lock()
+	defer c.connecting.Unlock()
+	if client := c.client.Swap(nil); client != nil {
 		(*client).Close()
 	}
 }

@@ -24,6 +24,8 @@ const (
 	placesLast = 2 * time.Second
 	// maxRounds bounds the work of filling a page with hits that the index only seemed to have.
 	maxRounds = 5
+	// askedAtOnce leaves most connections to the pages, however slow the index is.
+	askedAtOnce = 4
 )
 
 // Service is safe for concurrent use.
@@ -32,11 +34,12 @@ type Service struct {
 	screen     *screen.Screen
 	discussion *discussion.Service
 	places     *otter.Cache[string, []store.Indexed]
+	turns      chan struct{}
 }
 
 // New returns a Service on db.
 func New(db *store.Store, checks *screen.Screen, d *discussion.Service) *Service {
-	return &Service{store: db, screen: checks, discussion: d, places: otter.Must(&otter.Options[string, []store.Indexed]{
+	return &Service{store: db, screen: checks, discussion: d, turns: make(chan struct{}, askedAtOnce), places: otter.Must(&otter.Options[string, []store.Indexed]{
 		MaximumSize: 2000, ExpiryCalculator: otter.ExpiryWriting[string, []store.Indexed](placesLast),
 	})}
 }
@@ -115,6 +118,8 @@ func (s *Service) look(ctx context.Context, key string, admit func() error, ask 
 		return nil, err
 	}
 	return s.places.Get(ctx, key, otter.LoaderFunc[string, []store.Indexed](func(ctx context.Context, _ string) ([]store.Indexed, error) {
+		s.turns <- struct{}{}
+		defer func() { <-s.turns }()
 		return ask(context.WithoutCancel(ctx))
 	}))
 }

@@ -25,6 +25,9 @@ func (s *Store) Accounts(ctx context.Context, users []forum.ID) ([]forum.Account
 
 // OpenAccount creates an account and its user unless the id has one, and returns the account that stands.
 func (s *Store) OpenAccount(ctx context.Context, a forum.Account) (standing forum.Account, err error) {
+	if err := s.expect(ctx, "users", a.ID); err != nil {
+		return a, err
+	}
 	if !a.Guest && a.Name != "" {
 		if err := s.addAlias(ctx, forum.NameKey(a.Name), a.ID); err != nil {
 			return a, err

@@ -12,7 +12,9 @@ import (
 )
 
 const (
-	maxBatch  = 256
+	maxBatch = 256
+	// maxShare is the most that one owner has in a batch while others wait, so that a hot post cannot starve them on SQLite.
+	maxShare  = maxBatch / 4
 	maxQueued = 8192
 	// maxPaced bounds the changes that background work has waiting, and so how long a request waits behind them.
 	maxPaced = 2 * maxBatch
@@ -22,7 +24,8 @@ const (
 
 var (
 	errQueueFull = forum.Refuse(forum.Unavailable, "overloaded", "too many writes are waiting; try again shortly")
-	errClosed    = forum.Refuse(forum.Unavailable, "shutting_down", "this node is shutting down")
+	// ErrClosed is the answer of a node that is stopping.
+	ErrClosed = forum.Refuse(forum.Unavailable, "shutting_down", "this node is shutting down")
 )
 
 // job is one write to one owner. Its function may run more than once, but is committed at most once.
@@ -83,7 +86,9 @@ func (s *Store) submit(ctx context.Context, jobs ...*job) error {
 		j.ctx, j.deadline, j.done = ctx, deadline, &done
 		switch {
 		case c.closed:
-			j.err = errClosed
+			j.err = ErrClosed
+		case !s.breaker.Closed():
+			j.err = forum.ErrDatabaseAway
 		case c.queued >= maxQueued && j.owner != site: // leases must be renewed under overload too
 			j.err = errQueueFull
 		default:
@@ -136,10 +141,26 @@ func (c *committer) take(lane forum.ID) []*job {
 		delete(c.lanes, lane)
 		return nil
 	}
-	n := min(len(waiting), maxBatch)
-	c.lanes[lane] = waiting[n:]
-	c.queued -= n
-	return waiting[:n:n]
+	batch, left := fairShares(waiting)
+	c.lanes[lane] = left
+	c.queued -= len(batch)
+	return batch
+}
+
+// fairShares takes a batch from the front of a queue, and keeps each owner's jobs in their order.
+func fairShares(waiting []*job) (batch, left []*job) {
+	if n := min(len(waiting), maxBatch); n <= maxShare || !slices.ContainsFunc(waiting, func(j *job) bool { return j.owner != waiting[0].owner }) {
+		return waiting[:n:n], waiting[n:]
+	}
+	taken := map[forum.ID]int{}
+	for _, j := range waiting {
+		if taken[j.owner]++; len(batch) < maxBatch && taken[j.owner] <= maxShare {
+			batch = append(batch, j)
+		} else {
+			left = append(left, j)
+		}
+	}
+	return batch, left
 }
 
 func (c *committer) close() {
@@ -170,10 +191,13 @@ func (s *Store) commit(batch []*job) {
 	}()
 	var err error
 	for attempt := 0; ; attempt++ {
-		if batch = stillWanted(batch, err); len(batch) == 0 {
+		if batch = s.stillWanted(batch, err); len(batch) == 0 {
 			return
 		}
 		if err = s.attempt(batch, &touched); err == nil {
+			if s.breaker.Note(nil); s.options.Committed != nil {
+				s.options.Committed(len(batch))
+			}
 			return
 		}
 		if !s.dialect.transient(err) {
@@ -181,8 +205,13 @@ func (s *Store) commit(batch []*job) {
 		}
 		time.Sleep(s.dialect.backoff(attempt))
 	}
-	if len(batch) == 1 {
-		batch[0].err = err
+	if full := s.dialect.full(err); full || len(batch) == 1 {
+		if full {
+			err = fmt.Errorf("%w: %w", errDatabaseFull, err)
+		}
+		for _, j := range batch {
+			j.err = err
+		}
 		return
 	}
 	// One member spoiled the transaction. Alone, it fails only itself.
@@ -192,18 +221,21 @@ func (s *Store) commit(batch []*job) {
 }
 
 // stillWanted fails the jobs whose callers have left or have waited too long, and returns the rest.
-func stillWanted(batch []*job, cause error) []*job {
+func (s *Store) stillWanted(batch []*job, cause error) []*job {
 	now := time.Now()
 	wanted := make([]*job, 0, len(batch))
 	for _, j := range batch {
-		if j.err = j.ctx.Err(); j.err == nil && now.After(j.deadline) {
-			j.err = errQueueFull
-			if cause != nil {
-				j.err = unavailable(cause)
-			}
-		}
-		if j.err == nil {
+		switch j.err = j.ctx.Err(); {
+		case j.err != nil:
+		case !s.breaker.Closed():
+			j.err = forum.ErrDatabaseAway
+		case !now.After(j.deadline):
 			wanted = append(wanted, j)
+		case cause == nil:
+			j.err = errQueueFull
+		default:
+			s.breaker.Note(cause)
+			j.err = unavailable(cause)
 		}
 	}
 	return wanted

@@ -24,4 +24,6 @@ type dialect struct {
 	oneWriter bool
 	// transient reports whether running the whole transaction again may succeed.
 	transient func(error) bool
+	// full reports whether a write failed for want of space.
+	full func(error) bool
 }

@@ -59,7 +59,7 @@ var (
 		table("board", "boards", `site slug | title policy guests:bool origins created_at:time`),
 		table("word_list", "word_lists", `site name | action substrings:bool entry_count:int updated_at:time entries`),
 		table("webhook", "webhooks", `site id:id | url secret types created_at:time`),
-		table("setting", "settings", `site name | value`),
+		table("setting", "settings", `site name | value`).where(`name NOT IN ('` + switchSetting + `', '` + windowSetting + `')`),
 	}
 )
 
@@ -111,6 +111,9 @@ func (b *Batch) Add(t *Table, row Row) {
 // Insert adds those of a batch's rows that are missing, but none to a post that is there: its readers may have
 // changed it since. A post's own row comes last, with a rebuild that each of the consumers owes it.
 func (s *Store) Insert(ctx context.Context, b *Batch, consumers []string) error {
+	if err := s.giveNotice(ctx, everyID); err != nil {
+		return err
+	}
 	var jobs, last []*job
 	for t, byOwner := range b.rows {
 		there := map[forum.ID]*forum.Post{}

@@ -35,7 +35,11 @@ func (s *Store) LeaseNode(ctx context.Context, length time.Duration) (*Lease, er
 // Renew extends the lease when that is due. If the number has gone to another process, it stops
 // minting and takes a new one.
 func (l *Lease) Renew(ctx context.Context) error {
-	until := max(forum.Now(), l.store.minter.Reached()).Add(l.length)
+	from := max(forum.Now(), l.store.minter.Reached())
+	until := from.Add(l.length)
+	if err := l.store.expectMinting(ctx, forum.FirstID(from), forum.FirstID(until)); err != nil {
+		return err
+	}
 	if until < l.expires.Add(l.length/6) {
 		return nil
 	}

@@ -31,6 +31,10 @@ var mysqlDialect = dialect{
 	beyond:        spelledOut,
 	rowsPerInsert: 500,
 	transient:     mysqlTransient,
+	full: func(err error) bool {
+		failure, ok := errors.AsType[*mysql.MySQLError](err)
+		return ok && (failure.Number == errDiskFull || failure.Number == errTableFull)
+	},
 }
 
 // spelledOut compares column by column, which is the only way that MySQL turns into a range.
@@ -58,7 +62,9 @@ func pin(tables ...string) (conditions string) {
 }
 
 const (
+	errDiskFull        = 1021
 	errUnknownDatabase = 1049
+	errTableFull       = 1114
 	errNoSuchTable     = 1146
 	errInterrupted     = 1317
 )
@@ -95,11 +101,14 @@ func (s *Store) openMySQL(ctx context.Context) error {
 	if err := migrateMySQL(ctx, config, s.options); err != nil {
 		return err
 	}
-	s.dialect, s.name = &mysqlDialect, config.DBName
+	s.dialect = &mysqlDialect
 	if s.writers, err = mysqlPool(config, s.options.Connections/2, writerSettings...); err != nil {
 		return err
 	}
 	if s.readers, err = mysqlPool(config, s.options.Connections/2, readerSettings...); err != nil {
+		return err
+	}
+	if s.probes, err = mysqlPool(config, 1); err != nil {
 		return err
 	}
 	return s.openReplicas()
@@ -157,6 +166,3 @@ func (s *Store) checkWritable(ctx context.Context) error {
 	}
 	return err
 }
-
-// Name is that of the database on its server, or empty on SQLite.
-func (s *Store) Name() string { return s.name }

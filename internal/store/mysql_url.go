@@ -80,3 +80,11 @@ func tlsConfig(options url.Values, host string) (*tls.Config, error) {
 	}
 	return config, nil
 }
+
+// NameIn returns the name of the database in a URL, or nothing.
+func NameIn(address string) string {
+	if config, err := MySQLConfig(address); err == nil {
+		return config.DBName
+	}
+	return ""
+}

@@ -85,6 +85,7 @@ func (s *Store) subscribers(events []forum.Event) (wanting []*Subscriber) {
 const (
 	deliveryColumns  = `owner_id, consumer, done_seq, last_seq, failures, parked, last_error, due_at, holder, sweep, swept_to`
 	selectDeliveries = `SELECT ` + deliveryColumns + ` FROM deliveries`
+	selectEvents     = `SELECT events FROM outbox WHERE owner_id = ? AND seq > ?`
 )
 
 func scanDelivery(rows *sql.Rows, d *Delivery) error {
@@ -123,12 +124,20 @@ func (s *Store) flushEvents(db *session, all []forum.Event) error {
 	return db.insert(`outbox (owner_id, seq, events)`, rows)
 }
 
-// ClaimDeliveries leases some of a consumer's due work, longest waiting first, until the given time.
-// It also reports whether more is due.
-func (s *Store) ClaimDeliveries(ctx context.Context, consumer string, until forum.Time, limit int) (claimed []Delivery, more bool, err error) {
+// ClaimDeliveries leases some of a consumer's due work, longest waiting first, until the given time: that of
+// up to limit owners, with about so many events between them. It also reports whether more is due.
+func (s *Store) ClaimDeliveries(ctx context.Context, consumer string, until forum.Time, limit int, events int64) (claimed []Delivery, more bool, err error) {
 	due, err := list(s.reader(ctx), scanDelivery, selectDueDeliveries+limitTo(limit), consumer, forum.Now())
 	if err != nil {
 		return nil, false, err
+	}
+	more = len(due) == limit
+	for i, d := range due {
+		if events <= 0 {
+			due, more = due[:i], true
+			break
+		}
+		events -= d.Last - d.Done + ItemsPerStep*int64(min(d.Pass, 1))
 	}
 	holder, won, jobs := rand.Int64(), make([]int64, len(due)), make([]*job, len(due))
 	for i, d := range due {
@@ -146,22 +155,20 @@ func (s *Store) ClaimDeliveries(ctx context.Context, consumer string, until foru
 			claimed = append(claimed, d)
 		}
 	}
-	return claimed, len(due) == limit, nil
+	return claimed, more, nil
 }
 
-const eventsPerRow = 100
+const (
+	eventsPerRow = 100
+	// ItemsPerStep keeps a step of a sweep well inside a lease.
+	ItemsPerStep = 500
+)
 
-// Events returns the next events of a delivery, in order: those of whole rows. A light consumer holds no texts, so on SQLite,
-// where each owner costs a page for each commit, it gets more. Elsewhere each costs a transaction, and all must fit in a lease.
-func (s *Store) Events(ctx context.Context, d Delivery, light bool) ([]forum.Event, error) {
-	const next = `SELECT events FROM outbox WHERE owner_id = ? AND seq > ?`
-	most := int64(2000)
-	if light && s.dialect.oneWriter {
-		most *= 10
-	}
-	rows, err := list(s.reader(ctx), s.scanEvents, next+` AND seq <= ? ORDER BY seq`, d.Owner, d.Done, d.Done+most)
+// Events returns about the given number of a delivery's next events, in order: those of whole rows.
+func (s *Store) Events(ctx context.Context, d Delivery, most int64) ([]forum.Event, error) {
+	rows, err := list(s.reader(ctx), s.scanEvents, selectEvents+` AND seq <= ? ORDER BY seq`, d.Owner, d.Done, d.Done+most)
 	if len(rows) == 0 && err == nil { // events that nobody wanted leave gaps
-		rows, err = list(s.reader(ctx), s.scanEvents, next+` ORDER BY seq LIMIT 1`, d.Owner, d.Done)
+		rows, err = list(s.reader(ctx), s.scanEvents, selectEvents+` ORDER BY seq LIMIT 1`, d.Owner, d.Done)
 	}
 	events := slices.Concat(rows...)
 	for i := range events {

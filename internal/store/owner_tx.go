@@ -10,9 +10,10 @@ import (
 // OwnerTx is any owner's rows but a post's own, locked inside a transaction. Its tallies move only
 // when a row did, so that doing a thing twice counts it once.
 type OwnerTx struct {
-	store *Store
-	db    *session
-	id    forum.ID
+	store   *Store
+	db      *session
+	id      forum.ID
+	request string
 
 	row, stored *ownerRow // nil until it is needed
 	anyCold     *bool     // whether the user has archived entries; nil until it is needed
@@ -27,8 +28,9 @@ type ownerRow struct {
 }
 
 func (s *Store) ownerJob(owner forum.ID, ops ...func(*OwnerTx) error) *job {
-	return &job{owner: owner, weight: len(ops), apart: true, plain: func(db *session) error {
-		tx := &OwnerTx{store: s, db: db, id: owner, shifts: Tallies{}}
+	j := &job{owner: owner, weight: len(ops), apart: true}
+	j.plain = func(db *session) error {
+		tx := &OwnerTx{store: s, db: db, id: owner, request: forum.RequestOf(j.ctx), shifts: Tallies{}}
 		if !db.oneWriter {
 			if err := tx.load(); err != nil {
 				return err
@@ -40,7 +42,8 @@ func (s *Store) ownerJob(owner forum.ID, ops ...func(*OwnerTx) error) *job {
 			}
 		}
 		return tx.flush()
-	}}
+	}
+	return j
 }
 
 func (s *Store) writeOwner(ctx context.Context, owner forum.ID, fn func(*OwnerTx) error) error {
@@ -71,7 +74,7 @@ func (tx *OwnerTx) turn() (int64, error) {
 func (tx *OwnerTx) emit(event forum.Event) (err error) {
 	if len(tx.store.subscribers([]forum.Event{event})) > 0 {
 		event.Seq, err = tx.turn()
-		event.Owner, event.At = tx.id, forum.Now()
+		event.Owner, event.At, event.Request = tx.id, forum.Now(), tx.request
 		tx.events = append(tx.events, event)
 	}
 	return err

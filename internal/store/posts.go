@@ -52,7 +52,7 @@ type Snapshot struct {
 
 // ReadPost runs fn on a snapshot of the post on the primary. fn may be run again after a failure.
 func (s *Store) ReadPost(ctx context.Context, id forum.ID, fn func(*Snapshot) error) error {
-	return s.dialect.retryRead(ctx, func() error { return s.snapshot(ctx, s.readers, id, fn) })
+	return s.retryRead(ctx, func() error { return s.snapshot(ctx, s.readers, id, fn) })
 }
 
 func (s *Store) snapshot(ctx context.Context, pool *sql.DB, id forum.ID, fn func(*Snapshot) error) error {

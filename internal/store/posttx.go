@@ -12,10 +12,11 @@ import (
 //
 // Callers read the values that it returns and change them only through its methods.
 type PostTx struct {
-	store *Store
-	db    *session
-	id    forum.ID
-	now   forum.Time
+	store   *Store
+	db      *session
+	id      forum.ID
+	now     forum.Time
+	request string // that of the member whose turn it is
 
 	post, stored *postRow // nil while there is no such post
 	body         *forum.Text
@@ -32,8 +33,10 @@ type PostTx struct {
 }
 
 // Needs names what a write is going to read, so that a batch can fetch it all at once.
-// It is only a hint.
+// That is only a hint.
 type Needs struct {
+	// Creates must be set by a write that may create the post.
+	Creates bool
 	Comment forum.ID
 	Lineage bool // the comment's ancestors too
 	Receipt forum.Digest
@@ -43,6 +46,11 @@ type Needs struct {
 // WritePost runs fn with the post locked and returns once its changes are durable. fn may be run
 // again if the transaction has to be repeated. When it returns an error, none of its changes are kept.
 func (s *Store) WritePost(ctx context.Context, id forum.ID, needs Needs, fn func(*PostTx) error) error {
+	if needs.Creates {
+		if err := s.expect(ctx, "posts", id); err != nil {
+			return err
+		}
+	}
 	return s.submit(ctx, &job{owner: id, post: fn, needs: needs})
 }
 
@@ -66,6 +74,7 @@ func (s *Store) runPostJobs(db *session, jobs []*job) (*PostTx, error) {
 	}
 	for _, j := range jobs {
 		before := tx.changes
+		tx.request = forum.RequestOf(j.ctx)
 		// A refusal that changed nothing costs the others nothing. Any other error needs a rollback.
 		if j.err = j.post(tx); j.err != nil && (forum.KindOf(j.err) == 0 || tx.changes != before) {
 			return nil, j.err
@@ -123,7 +132,7 @@ func (tx *PostTx) Events() []forum.Event { return tx.events }
 // emit records a change as the post's next event.
 func (tx *PostTx) emit(event forum.Event) {
 	tx.post.lastEvent++
-	event.Owner, event.Seq, event.At, event.Watched = tx.id, tx.post.lastEvent, tx.now, tx.post.watched
+	event.Owner, event.Seq, event.At, event.Watched, event.Request = tx.id, tx.post.lastEvent, tx.now, tx.post.watched, tx.request
 	if event.Creates() || event.Edits() {
 		text := tx.body
 		if event.Subject != tx.id {

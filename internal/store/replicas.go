@@ -6,25 +6,26 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"sync/atomic"
 	"time"
 
+	"github.com/storey/storey/internal/breaker"
 	"github.com/storey/storey/internal/forum"
 )
 
-// A replica gets replicaTimeout for a read, and after a failure is left alone for replicaRest.
+// A replica gets replicaTimeout for a read, and its breaker rests for replicaRest.
 const (
 	replicaTimeout = time.Second
 	replicaRest    = 5 * time.Second
 )
 
 type replica struct {
-	db     *sql.DB
-	failed atomic.Pointer[time.Time]
+	name    string
+	db      *sql.DB
+	breaker *breaker.Breaker
 }
 
 func (s *Store) openReplicas() error {
-	for _, address := range s.options.Replicas {
+	for i, address := range s.options.Replicas {
 		config, err := MySQLConfig(address)
 		if err != nil {
 			return fmt.Errorf("a replica: %w", err)
@@ -33,7 +34,8 @@ func (s *Store) openReplicas() error {
 		if err != nil {
 			return err
 		}
-		s.replicas = append(s.replicas, &replica{db: db})
+		name := fmt.Sprint("replica ", i+1)
+		s.replicas = append(s.replicas, &replica{name, db, s.options.Breakers.Get(name, replicaRest)})
 	}
 	return nil
 }
@@ -41,7 +43,7 @@ func (s *Store) openReplicas() error {
 // anyReplica returns one that has not failed lately, or nil.
 func (s *Store) anyReplica() *replica {
 	for _, i := range rand.Perm(len(s.replicas)) {
-		if failed := s.replicas[i].failed.Load(); failed == nil || time.Since(*failed) > replicaRest {
+		if !s.replicas[i].breaker.Resting() {
 			return s.replicas[i]
 		}
 	}
@@ -66,20 +68,23 @@ func (s *Store) ReadPostAnywhere(ctx context.Context, id forum.ID, fn func(*Snap
 	}
 	brief, cancel := context.WithTimeout(ctx, replicaTimeout)
 	defer cancel()
-	reached := false
-	err = s.snapshot(brief, r.db, id, func(snap *Snapshot) error {
-		if reached = snap.row.Version >= needed.Current; !reached {
-			return errReplicaBehind
+	answered := false
+	_ = r.breaker.Do(func() error {
+		reached := false
+		err = s.snapshot(brief, r.db, id, func(snap *Snapshot) error {
+			if reached = snap.row.Version >= needed.Current; !reached {
+				return errReplicaBehind
+			}
+			return fn(snap)
+		})
+		refused := forum.KindOf(err) != 0
+		if answered = err == nil || reached && refused || ctx.Err() != nil; answered || refused || errors.Is(err, errReplicaBehind) {
+			return nil
 		}
-		return fn(snap)
-	})
-	refused := forum.KindOf(err) != 0
-	if err == nil || reached && refused || ctx.Err() != nil {
 		return err
-	}
-	if !refused && !errors.Is(err, errReplicaBehind) {
-		r.failed.Store(new(time.Now()))
-		s.options.Log.Warn("a replica failed, so the primary takes its reads for now", "error", err)
+	})
+	if answered {
+		return err
 	}
 	return s.ReadPost(ctx, id, fn)
 }

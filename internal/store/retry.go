@@ -12,9 +12,9 @@ import (
 // readPatience outlasts a reshard's cut-over, and is short enough that readers of a dead database do not pile up.
 const readPatience = 8 * time.Second
 
-var errDatabaseAway = forum.Refuse(forum.Unavailable, "database_unavailable", "the database is not answering; try again, with the same Idempotency-Key for a create")
+var errDatabaseFull = forum.Refuse(forum.Unavailable, "database_full", "the database cannot write, probably because its disk is full")
 
-func unavailable(cause error) error { return fmt.Errorf("%w: %w", errDatabaseAway, cause) }
+func unavailable(cause error) error { return fmt.Errorf("%w: %w", forum.ErrDatabaseAway, cause) }
 
 func (d *dialect) backoff(attempt int) time.Duration {
 	if d.oneWriter {
@@ -23,17 +23,22 @@ func (d *dialect) backoff(attempt int) time.Duration {
 	return rand.N(time.Millisecond << min(attempt+1, 8))
 }
 
-// retryRead runs a read again for as long as its failures may pass.
-func (d *dialect) retryRead(ctx context.Context, read func() error) error {
+// retryRead runs a read again for as long as its failures may pass, and not at all while the breaker is open.
+func (s *Store) retryRead(ctx context.Context, read func() error) error {
 	began := time.Now()
-	for attempt := 0; ; attempt++ {
+	for attempt := 0; s.breaker.Closed(); attempt++ {
 		err := read()
-		if err == nil || forum.KindOf(err) != 0 || !d.transient(err) {
+		if err == nil || forum.KindOf(err) != 0 || !s.dialect.transient(err) {
+			s.breaker.Note(nil)
 			return err
 		}
-		if time.Since(began) > readPatience || ctx.Err() != nil {
+		if ctx.Err() != nil { // the caller's own haste says nothing of the database
+			return unavailable(err)
+		} else if time.Since(began) > readPatience {
+			s.breaker.Note(err)
 			return unavailable(err)
 		}
-		time.Sleep(d.backoff(attempt))
+		time.Sleep(s.dialect.backoff(attempt))
 	}
+	return forum.ErrDatabaseAway
 }

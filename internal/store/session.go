@@ -16,7 +16,7 @@ import (
 type session struct {
 	*dialect
 	ctx   context.Context
-	trace func(string, []any)
+	store *Store
 	woken []*Subscriber // those whom the transaction gave events
 	lone  bool          // outside a transaction, where a statement can be retried by itself
 	conn  interface {
@@ -27,7 +27,7 @@ type session struct {
 
 // reader returns a session for reads that need no snapshot.
 func (s *Store) reader(ctx context.Context) *session {
-	return &session{dialect: s.dialect, ctx: ctx, trace: s.options.Trace, conn: s.readers, lone: true}
+	return &session{dialect: s.dialect, ctx: ctx, store: s, conn: s.readers, lone: true}
 }
 
 // transact runs fn in a transaction and stops at its first error. It spells BEGIN itself, because
@@ -51,7 +51,7 @@ func (s *Store) transact(ctx context.Context, pool *sql.DB, begin string, fn fun
 			_ = conn.Raw(func(any) error { return driver.ErrBadConn })
 		}
 	}()
-	if err := fn(&session{dialect: s.dialect, ctx: ctx, trace: s.options.Trace, conn: conn}); err != nil {
+	if err := fn(&session{dialect: s.dialect, ctx: ctx, store: s, conn: conn}); err != nil {
 		return err
 	}
 	_, err = conn.ExecContext(ctx, "COMMIT")
@@ -83,8 +83,8 @@ func (s *session) bind(query string, args []any) {
 			}
 		}
 	}
-	if s.trace != nil {
-		s.trace(query, args)
+	if s.store.queries.Add(1); s.store.options.Trace != nil {
+		s.store.options.Trace(query, args)
 	}
 }
 
@@ -146,7 +146,7 @@ func list[T any](s *session, scan scanner[T], query string, args ...any) (values
 	if s.bind(query, args); !s.lone {
 		return listOnce(s, scan, query, args)
 	}
-	err = s.retryRead(s.ctx, func() error {
+	err = s.store.retryRead(s.ctx, func() error {
 		values, err = listOnce(s, scan, query, args)
 		return err
 	})

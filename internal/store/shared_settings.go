@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -12,25 +13,28 @@ import (
 
 // shared is what every node and command must agree on, whatever flags it was given.
 type shared struct {
-	points  forum.PointRules
-	zone    *time.Location
-	outlets map[string]forum.Time // when each closes
+	points   forum.PointRules
+	zone     *time.Location
+	outlets  map[string]forum.Time // when each closes
+	switches forum.Switches
+	window   forum.IDWindow
+	readAt   time.Time
 }
 
-const pointSettings, outletPrefix = "points", "outlet "
+const pointSettings, switchSetting, windowSetting, outletPrefix = "points", "switches", "ids", "outlet "
 
 // RefreshSettings reads them again.
 func (s *Store) RefreshSettings(ctx context.Context) error {
 	s.refreshing.Lock()
 	defer s.refreshing.Unlock()
-	fresh := &shared{points: forum.DefaultPoints, outlets: map[string]forum.Time{}}
+	fresh := &shared{points: forum.DefaultPoints, outlets: map[string]forum.Time{}, readAt: time.Now()}
 	_, err := list(s.reader(ctx), func(rows *sql.Rows, name *string) error {
 		var value []byte
 		if err := rows.Scan(name, &value); err != nil {
 			return err
 		}
-		if *name == pointSettings {
-			return json.Unmarshal(value, &fresh.points)
+		if into := map[string]any{pointSettings: &fresh.points, switchSetting: &fresh.switches, windowSetting: &fresh.window}[*name]; into != nil {
+			return json.Unmarshal(value, into)
 		}
 		var until forum.Time
 		err := json.Unmarshal(value, &until)
@@ -61,6 +65,34 @@ func (s *Store) saveSetting(ctx context.Context, name string, value any) error {
 		return err
 	}
 	return s.RefreshSettings(ctx)
+}
+
+// amendSetting changes one under its lock, so that no other node's change is lost.
+func amendSetting[T any](ctx context.Context, s *Store, name string, amend func(*T)) error {
+	err := s.write(ctx, site, func(db *session) error {
+		if err := db.upsert(`settings (site, name, value)`, [][]any{{site, name, "{}"}}, `name = name`); err != nil {
+			return err
+		}
+		var value T
+		stored, _, err := one(db, scanString, `SELECT value FROM settings WHERE site = ? AND name = ?`+db.forUpdate, site, name)
+		if err = cmp.Or(err, json.Unmarshal([]byte(stored), &value)); err != nil {
+			return err
+		}
+		amend(&value)
+		return saveSetting(db, name, value)
+	})
+	if err != nil {
+		return err
+	}
+	return s.RefreshSettings(ctx)
+}
+
+// Switches returns them as they were last read.
+func (s *Store) Switches() forum.Switches { return s.shared.Load().switches }
+
+// MergeSwitches stores those that are later.
+func (s *Store) MergeSwitches(ctx context.Context, with forum.Switches) error {
+	return amendSetting(ctx, s, switchSetting, func(stored *forum.Switches) { *stored = stored.Merged(with) })
 }
 
 // PointRules returns those in force.

@@ -37,6 +37,10 @@ var sqliteDialect = dialect{
 		failure, ok := errors.AsType[*sqlite.Error](err)
 		return ok && failure.Code()&0xff == sqlite3.SQLITE_BUSY
 	},
+	full: func(err error) bool {
+		failure, ok := errors.AsType[*sqlite.Error](err)
+		return ok && (failure.Code()&0xff == sqlite3.SQLITE_FULL || failure.Code()&0xff == sqlite3.SQLITE_IOERR)
+	},
 }
 
 // Another process may be writing too. SQLite's own wait backs off to 100 ms and would starve behind
@@ -60,6 +64,9 @@ func (s *Store) openSQLite(ctx context.Context) error {
 	}
 	s.dialect = &sqliteDialect
 	if s.writers, err = sqlitePool(path, 1, writerPragmas...); err != nil {
+		return err
+	}
+	if s.probes, err = sqlitePool(path, 1, readerPragmas...); err != nil {
 		return err
 	}
 	s.readers, err = sqlitePool(path, 2+2*runtime.GOMAXPROCS(0), readerPragmas...)

@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/storey/storey/internal/breaker"
 	"github.com/storey/storey/internal/forum"
 )
 
@@ -39,6 +40,10 @@ type Options struct {
 	Serving bool
 	// Changed is told of each change that this process makes, before its writer is answered.
 	Changed func(Change)
+	// Committed, when set, is told how many writes shared each commit.
+	Committed func(writes int)
+	// Breakers, when set, make calls fail at once while the database is down.
+	Breakers *breaker.Set
 	// Trace, when set, sees every statement.
 	Trace func(query string, args []any)
 }
@@ -54,9 +59,12 @@ type Change struct {
 type Store struct {
 	options    Options
 	dialect    *dialect
-	name       string
 	readers    *sql.DB
 	writers    *sql.DB
+	probes     *sql.DB
+	breaker    *breaker.Breaker
+	queries    atomic.Int64
+	notices    notices
 	replicas   []*replica
 	commits    committer
 	minter     forum.Minter
@@ -74,6 +82,7 @@ type Store struct {
 func Open(ctx context.Context, options Options) (*Store, error) {
 	s := &Store{options: options, paced: semaphore.NewWeighted(maxPaced), decoded: newDecoded()}
 	s.background = make(chan struct{}, max(options.Connections/4, 1))
+	s.breaker = options.Breakers.Get("the database", ProbeEvery/2)
 	s.commits.lanes = map[forum.ID][]*job{}
 	open, name := s.openMySQL, "the MySQL database"
 	if options.URL == "" {
@@ -91,7 +100,7 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 // Close finishes the writes that are queued and closes the database.
 func (s *Store) Close() error {
 	s.commits.close()
-	err := errors.Join(s.readers.Close(), s.writers.Close())
+	err := errors.Join(s.readers.Close(), s.writers.Close(), s.probes.Close())
 	for _, r := range s.replicas {
 		err = errors.Join(err, r.db.Close())
 	}
@@ -104,12 +113,6 @@ var epochName = forum.DigestOf("epoch")
 func (s *Store) Epoch(ctx context.Context) (forum.ID, error) {
 	ids, err := s.ReserveNames(ctx, epochName)
 	return ids[epochName], err
-}
-
-// Ping reports whether the database answers.
-func (s *Store) Ping(ctx context.Context) error {
-	_, _, err := one(s.reader(ctx), scanInt, `SELECT node FROM node_leases WHERE site = ? LIMIT 1`, site)
-	return err
 }
 
 // NewID mints an id. It fails unless the process holds a Lease.

@@ -106,7 +106,7 @@ func (p *Patch) CompareTallies(ctx context.Context, owner forum.ID, count Counti
 
 // readTogether runs reads of one owner in one snapshot.
 func (s *Store) readTogether(ctx context.Context, fn func(*session) error) error {
-	return s.dialect.retryRead(ctx, func() error { return s.transact(ctx, s.readers, s.dialect.beginRead, fn) })
+	return s.retryRead(ctx, func() error { return s.transact(ctx, s.readers, s.dialect.beginRead, fn) })
 }
 
 // countBy runs a query that gives tallies' names and values.

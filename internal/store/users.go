@@ -65,7 +65,7 @@ func (s *Store) SaveMember(ctx context.Context, u forum.User) (forum.User, error
 	} else if err != nil && !errors.Is(err, forum.ErrNoUser) {
 		return u, err
 	}
-	if err := s.addAlias(ctx, forum.NameKey(u.Name), u.ID); err != nil {
+	if err := cmp.Or(s.expect(ctx, "users", u.ID), s.addAlias(ctx, forum.NameKey(u.Name), u.ID)); err != nil {
 		return u, err
 	}
 	return u, s.writeOwner(ctx, u.ID, func(tx *OwnerTx) error { return tx.saveMember(u) })
@@ -120,9 +120,12 @@ func (s *Store) changedUsers(ctx context.Context, users []forum.User, differs fu
 }
 
 func (s *Store) saveUsers(ctx context.Context, users []forum.User) error {
-	jobs := make([]*job, len(users))
+	ids, jobs := make([]forum.ID, len(users)), make([]*job, len(users))
 	for i, u := range users {
-		jobs[i] = &job{owner: u.ID, plain: func(db *session) error { return saveUser(db, u) }}
+		ids[i], jobs[i] = u.ID, &job{owner: u.ID, plain: func(db *session) error { return saveUser(db, u) }}
+	}
+	if err := s.expect(ctx, "users", ids...); err != nil {
+		return err
 	}
 	return s.submitPaced(ctx, jobs)
 }

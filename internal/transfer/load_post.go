@@ -126,7 +126,7 @@ func (l *loader) writePost(ctx context.Context, it *item, embedded bool) (id for
 		Embedded: embedded, Score: it.Score, ViewCount: max(it.Views, 0), CreatedAt: it.CreatedAt,
 	}
 	board := post.Board
-	err = l.store.WritePost(ctx, ids[it.Origin], store.Needs{}, func(tx *store.PostTx) error {
+	err = l.store.WritePost(ctx, ids[it.Origin], store.Needs{Creates: true}, func(tx *store.PostTx) error {
 		existing, err := tx.Post()
 		if v = add; errors.Is(err, forum.ErrNoPost) {
 			_, err = tx.CreatePost(post, it.text, importMove(it.Status))

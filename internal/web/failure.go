@@ -20,7 +20,7 @@ func (v *visit) refusal(err error) *forum.Error {
 	if !known {
 		refusal = errInternal
 	}
-	if (refusal.Kind.Status() >= http.StatusInternalServerError || err.Error() != refusal.Message) && !errors.Is(v.ctx.Err(), context.Canceled) {
+	if !forum.Deliberate(err) && !errors.Is(v.ctx.Err(), context.Canceled) {
 		v.Log.Error("page failed", "request_id", v.w.Header().Get("X-Request-Id"), "method", v.r.Method, "path", v.r.URL.Path, "error", err)
 	}
 	return refusal

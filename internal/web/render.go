@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"html/template"
 	"net/url"
+	"regexp"
 	"slices"
 	"time"
 	"unicode"
@@ -154,7 +155,7 @@ func (v *visit) share(key cache.Key, build func(context.Context) (*page, error))
 
 func (v *visit) serveShared(key cache.Key, contentType []string, load func(context.Context) (*cache.Page, error)) error {
 	key.View += v.tag
-	encoded, err := v.Pages.Get(v.ctx, cache.Request{Key: key, MaxAge: pageMaxAge, Load: load})
+	encoded, err := v.Pages.Get(v.ctx, cache.Request{Key: key, MaxAge: pageMaxAge, Load: load, Mark: v.markStale})
 	if err != nil {
 		return err
 	}
@@ -163,4 +164,12 @@ func (v *visit) serveShared(key cache.Key, contentType []string, load func(conte
 	}
 	encoded.Serve(v.w, v.r, contentType)
 	return nil
+}
+
+var mainStart = regexp.MustCompile(`<main id="main"[^>]*>`)
+
+// markStale puts a notice on a page. A feed has only the header.
+func (l *language) markStale(body []byte) []byte {
+	notice := `${0}<p class="notice" role="status">` + l.t("The site is read-only just now, and this page may be out of date.") + `</p>`
+	return mainStart.ReplaceAll(body, []byte(notice))
 }

@@ -4,7 +4,8 @@ package web
 type access int
 
 const (
-	anyone access = iota
+	shared access = iota // anyone, and from the page cache unless they are signed in
+	anyone
 	signedIn
 	moderators
 	admins
@@ -22,25 +23,25 @@ const (
 )
 
 var routes = []route{
-	{"GET /{$}", anyone, (*visit).front},
-	{"GET /b/{board}", anyone, (*visit).front},
-	{"GET /feed.atom", anyone, (*visit).postFeed},
-	{"GET /b/{board}/feed.atom", anyone, (*visit).postFeed},
-	{"GET " + onPost + "/feed.atom", anyone, (*visit).commentFeed},
-	{"GET " + onPost, anyone, (*visit).post},
-	{"GET " + onComment, anyone, (*visit).permalink},
+	{"GET /{$}", shared, (*visit).front},
+	{"GET /b/{board}", shared, (*visit).front},
+	{"GET /feed.atom", shared, (*visit).postFeed},
+	{"GET /b/{board}/feed.atom", shared, (*visit).postFeed},
+	{"GET " + onPost + "/feed.atom", shared, (*visit).commentFeed},
+	{"GET " + onPost, shared, (*visit).post},
+	{"GET " + onComment, shared, (*visit).permalink},
 	{"POST /language", anyone, (*visit).setLanguage},
 
 	{"GET /search", anyone, (*visit).search},
-	{"GET /top-comments", anyone, (*visit).topComments},
-	{"GET /leaderboards", anyone, (*visit).leaderboard},
-	{"GET /leaderboards/{name}", anyone, (*visit).leaderboard},
+	{"GET /top-comments", shared, (*visit).topComments},
+	{"GET /leaderboards", shared, (*visit).leaderboard},
+	{"GET /leaderboards/{name}", shared, (*visit).leaderboard},
 	{"GET /results", anyone, (*visit).results},
 	{"GET /images/{id}", anyone, (*visit).image},
 	{"GET /images/{id}/{size}", anyone, (*visit).image},
 	{"POST /images", signedIn, (*visit).upload},
 
-	{"GET /u/{id}", anyone, (*visit).profile},
+	{"GET /u/{id}", shared, (*visit).profile},
 	{"POST /u/{id}/follow", signedIn, (*visit).follows},
 	{"POST /u/{id}/avatar/delete", signedIn, (*visit).clearAvatar},
 	{"GET /following", signedIn, (*visit).following},
@@ -128,6 +129,9 @@ var routes = []route{
 	{"GET /console/keys", admins, (*visit).keys},
 	{"POST /console/keys", admins, (*visit).issueKey},
 	{"POST /console/keys/{id}/revoke", admins, (*visit).revokeKey},
+	{"GET /console/status", admins, (*visit).status},
+	{"POST /console/switches", admins, (*visit).setSwitches},
+	{"POST /console/parked/retry", admins, (*visit).retryParked},
 	{"GET /console/webhooks", admins, (*visit).webhooks},
 	{"POST /console/webhooks", admins, (*visit).addWebhook},
 	{"GET /console/webhooks/{id}", admins, (*visit).webhook},

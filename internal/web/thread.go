@@ -79,7 +79,7 @@ func (v *visit) post() error {
 		}
 		return p, nil
 	})
-	if err == nil {
+	if err == nil && v.Gate.CountsView(v.r, v.actor) {
 		v.Discussion.CountView(v.postID)
 	}
 	return err

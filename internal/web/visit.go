@@ -23,7 +23,6 @@ const (
 	// maxFormBytes holds the longest post, and maxListBytes the longest word list, with every byte escaped.
 	maxFormBytes = 2 << 20
 	maxListBytes = 26 << 20
-	formTimeout  = 30 * time.Second
 	pageSize     = 20
 )
 
@@ -56,21 +55,40 @@ func (s *site) handler(route route) http.HandlerFunc {
 			http.Error(w, "This node's --roles do not include other.", http.StatusMisdirectedRequest)
 			return
 		}
-		header := w.Header()
-		header["Content-Security-Policy"], header["Referrer-Policy"], header["Cache-Control"] = s.policy, sameOrigin, neverStored
-		v := &visit{site: s, ctx: r.Context(), w: w, r: r}
-		v.language = s.languageFor(v.cookie(languageCookie), r.Header.Get("Accept-Language"))
+		v := s.newVisit(w, r)
 		if err := v.follow(route); err != nil {
 			v.fail(err)
 		}
 	}
 }
 
+func (s *site) newVisit(w http.ResponseWriter, r *http.Request) *visit {
+	header := w.Header()
+	header["Content-Security-Policy"], header["Referrer-Policy"], header["Cache-Control"] = s.policy, sameOrigin, neverStored
+	v := &visit{site: s, ctx: r.Context(), w: w, r: r}
+	v.language = s.languageFor(v.cookie(languageCookie), r.Header.Get("Accept-Language"))
+	return v
+}
+
+// turnAway answers what the gate has refused with a page that needs no database, and that keeps what was typed.
+func (s *site) turnAway(w http.ResponseWriter, r *http.Request, refusal error) {
+	v := s.newVisit(w, r)
+	if !v.scripted() {
+		_ = v.readForm() // without it, the page has no draft
+	}
+	v.fail(refusal)
+}
+
 func (v *visit) follow(route route) error {
 	if err := v.readForm(); err != nil {
 		return err
 	}
-	if err := v.identify(); err != nil {
+	if route.access != shared || v.Gate.Frozen() == nil {
+		if err := v.identify(); err != nil {
+			return err
+		}
+	}
+	if err := v.Gate.Admit(v.r, v.actor); err != nil {
 		return err
 	}
 	if !v.pathID("post", &v.postID) || !v.pathID("comment", &v.commentID) || !v.pathID("id", &v.id) {
@@ -79,7 +97,7 @@ func (v *visit) follow(route route) error {
 	switch {
 	case v.posts() && v.form.Has("preview") && route.access == signedIn:
 		return v.preview()
-	case route.access != anyone && !v.actor.SignedIn():
+	case route.access >= signedIn && !v.actor.SignedIn():
 		return forum.ErrSignIn
 	case route.access == moderators && !v.actor.Moderates():
 		return forum.OnlyBy("a moderator", "do this")
@@ -109,9 +127,8 @@ func (v *visit) readForm() error {
 	if v.cookie(signInCookie) != "" {
 		limit = max(limit, largerForms[v.r.URL.Path])
 	}
-	control := http.NewResponseController(v.w)
 	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, limit)
-	if errors.Join(control.SetReadDeadline(time.Now().Add(formTimeout)), v.r.ParseForm(), control.SetReadDeadline(time.Time{})) != nil {
+	if v.r.ParseForm() != nil {
 		return errBadForm
 	}
 	v.form = v.r.PostForm
@@ -141,7 +158,11 @@ func (v *visit) identify() error {
 	if token == "" {
 		return nil
 	}
-	actor, err := v.Accounts.Authenticate(v.ctx, token, v.actor.Client)
+	authenticate := v.Accounts.Authenticate
+	if v.Gate.Controls(v.r) {
+		authenticate = v.Accounts.Operator
+	}
+	actor, err := authenticate(v.ctx, token, v.actor.Client)
 	if err == nil && actor.SignIn != 0 && actor.Scopes == nil {
 		v.actor = actor
 	} else if forum.KindOf(err) != forum.Unauthenticated {

@@ -14,9 +14,11 @@ import (
 	"github.com/storey/storey/internal/cache"
 	"github.com/storey/storey/internal/delivery"
 	"github.com/storey/storey/internal/discussion"
+	"github.com/storey/storey/internal/gate"
 	"github.com/storey/storey/internal/limit"
 	"github.com/storey/storey/internal/media"
 	"github.com/storey/storey/internal/moderation"
+	"github.com/storey/storey/internal/monitor"
 	"github.com/storey/storey/internal/privacy"
 	"github.com/storey/storey/internal/ranking"
 	"github.com/storey/storey/internal/screen"
@@ -46,6 +48,8 @@ type Services struct {
 	Threads    transfer.Threads
 	Privacy    *privacy.Service
 	Pages      *cache.Cache
+	Gate       *gate.Gate
+	Monitor    *monitor.Monitor
 	Proxies    limit.Proxies
 	Log        *slog.Logger
 	PublicURL  string // may be empty
@@ -69,16 +73,18 @@ func Mount(mux *http.ServeMux, services Services) (patterns []string) {
 	if s.PublicURL != "" { // a proxy may hide the host that the browser asked for
 		_ = s.forgery.AddTrustedOrigin(s.PublicURL) // it is known to be an origin
 	}
-	add := func(pattern string, handler http.HandlerFunc) {
-		mux.HandleFunc(pattern, handler)
-		patterns = append(patterns, pattern)
+	guard := func(pattern string, shared bool, handler http.HandlerFunc) {
+		mux.HandleFunc(pattern, s.Gate.Guard(pattern, shared, handler, s.turnAway))
 	}
 	for _, r := range routes {
-		add(r.pattern, s.handler(r))
+		guard(r.pattern, r.access == shared, s.handler(r))
+		patterns = append(patterns, r.pattern)
 	}
-	add("GET /static/{name}", s.serveAsset)
-	add("GET /embed.js", s.serveAsset)
-	mux.HandleFunc("/", s.handler(route{serve: func(*visit) error { return errNoPage }}))
+	for pattern, handler := range map[string]http.HandlerFunc{"GET /static/{name}": s.serveAsset, "GET /embed.js": s.serveAsset, "GET /robots.txt": serveRobots} {
+		guard(pattern, false, handler)
+		patterns = append(patterns, pattern)
+	}
+	guard("/", true, s.handler(route{access: shared, serve: func(*visit) error { return errNoPage }}))
 	return patterns
 }
 

@@ -123,6 +123,9 @@ var apiRules = map[string]rule{
 	"PUT /admin/posts/{post}/page":   {admins, aPage},
 	"POST /admin/posts/{post}/merge": {admins, JSON{"into": "{other}"}},
 	"DELETE /admin/users/{user}":     {admins, nil},
+	"GET /admin/status":              {admins, nil},
+	"PATCH /admin/switches":          {admins, JSON{"search": 100}},
+	"POST /admin/parked/retry":       {admins, JSON{}},
 	"GET /admin/checks":              {admins, nil},
 	"GET /admin/keys":                {admins, nil},
 	"POST /admin/keys":               {admins, JSON{"name": "k", "scopes": []string{"read"}}},
@@ -142,6 +145,7 @@ var pageRules = map[string]rule{
 	"GET /b/{board}":           {everyone, nil},
 	"GET /b/{board}/feed.atom": {everyone, nil},
 	"GET /static/{name}":       {everyone, nil},
+	"GET /robots.txt":          {everyone, nil},
 	"GET /embed.js":            {everyone, nil},
 	"POST /language":           {everyone, nil},
 
@@ -218,6 +222,9 @@ var pageRules = map[string]rule{
 	"GET /mail/reset":            {everyone, nil},
 	"POST /mail/reset":           {"nnnnnnn", nil},
 
+	"GET /console/status":                {admins, nil},
+	"POST /console/switches":             {admins, nil},
+	"POST /console/parked/retry":         {admins, nil},
 	"GET /console/webhooks":              {admins, nil},
 	"POST /console/webhooks":             {admins, JSON{"url": "{receiver}"}},
 	"GET /console/webhooks/{id}":         {admins, nil},

@@ -95,7 +95,7 @@ func TestADeadWorkersEventsGoToAnotherWhenItsLeaseEnds(t *testing.T) {
 	db := NewDatabase(t)
 	m := newMailroom(t, db)
 	m.emit(100)
-	claimed, _, err := m.store.ClaimDeliveries(t.Context(), "steady", forum.Now().Add(time.Hour), 10)
+	claimed, _, err := m.store.ClaimDeliveries(t.Context(), "steady", forum.Now().Add(time.Hour), 10, 100)
 	Check(t, err)
 	Check(t, m.worker.Drain(t.Context()))
 	Equal(t, "while it is held", m.seen["steady"][100], nil)

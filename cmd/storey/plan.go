@@ -1,0 +1,28 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/storey/storey/internal/capacity"
+)
+
+type planCommand struct {
+	Bench             *os.File `placeholder:"FILE" help:"What storey bench --only step --json FILE wrote, on a machine like the nodes."`
+	capacity.Forecast `embed:""`
+}
+
+func (c *planCommand) Run() error {
+	var measured capacity.Measured
+	if c.Bench != nil {
+		defer c.Bench.Close()
+		if err := json.NewDecoder(transform.NewReader(c.Bench, unicode.BOMOverride(transform.Nop))).Decode(&measured); err != nil {
+			return fmt.Errorf("%s is not the JSON that storey bench writes: %w", c.Bench.Name(), err)
+		}
+	}
+	return c.Plan(os.Stdout, measured)
+}

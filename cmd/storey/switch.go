@@ -1,0 +1,55 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/storey/storey/internal/app"
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/switches"
+)
+
+type switchCommand struct {
+	Settings    []string `arg:"" optional:"" name:"name=value" help:"Such as level=3, search=off or likes=25%. With none, it only lists them."`
+	app.Storage `embed:""`
+	app.Signing `embed:""`
+	Redis       string `placeholder:"URL" help:"The nodes' Redis, through which they hear of it while the database is down. It needs their --db and --jwt-secret."`
+}
+
+func (c *switchCommand) Run(ctx context.Context) (err error) {
+	values := map[string]int{}
+	for _, setting := range c.Settings {
+		name, text, _ := strings.Cut(strings.ToLower(setting), "=")
+		if values[name], err = forum.ParseSwitch(name, text); err != nil {
+			return fmt.Errorf("%q is not NAME=VALUE: %w", setting, err)
+		}
+	}
+	board := &switches.Board{Log: slog.New(slog.DiscardHandler)}
+	now, outcomes, err := app.SetSwitches(ctx, app.Switching{Storage: c.Storage, Signing: c.Signing, Redis: c.Redis, Values: values}, board)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("%-14s %d\n", forum.LevelSwitch, now.Value(forum.LevelSwitch))
+	for _, name := range forum.Features {
+		fmt.Printf("%-14s %d%%\n", name, now.Value(name))
+	}
+	var reached []string
+	for _, place := range slices.Sorted(maps.Keys(outcomes)) {
+		if outcomes[place] == nil {
+			reached = append(reached, place)
+		} else {
+			fmt.Fprintf(os.Stderr, "Could not reach %s: %v\n", place, outcomes[place])
+		}
+	}
+	if len(reached) == 0 {
+		return errFindings
+	} else if len(reached) < len(outcomes) {
+		fmt.Fprintf(os.Stderr, "This holds for the nodes that share %s, which pass it on when they can.\n", strings.Join(reached, " or "))
+	}
+	return nil
+}

@@ -1,0 +1,35 @@
+package account
+
+import (
+	"context"
+	"time"
+
+	"github.com/storey/storey/internal/forum"
+)
+
+// operatorMemory is how long an admin who was seen here can reach the switches without the database.
+const operatorMemory = time.Hour
+
+func (s *Service) noteOperator(token string, actor forum.Actor, err error) {
+	if err == nil && actor.Role == forum.RoleAdmin {
+		s.operators.Set(forum.DigestOf(token), actor)
+	} else if err == nil || forum.KindOf(err) == forum.Unauthenticated {
+		s.operators.Invalidate(forum.DigestOf(token))
+	}
+}
+
+// Operator is Authenticate for the status and the switches. While the database is away, it goes by a JWT's
+// signature alone, or by what this node last knew of a sign-in or a key.
+func (s *Service) Operator(ctx context.Context, token string, from forum.Client) (forum.Actor, error) {
+	actor, err := s.Authenticate(ctx, token, from)
+	if forum.KindOf(err) != forum.Unavailable {
+		return actor, err
+	}
+	if known, found := s.operators.GetIfPresent(forum.DigestOf(token)); found {
+		return known, nil
+	}
+	if who, unsigned := s.verifier.verify(token); unsigned == nil && who.Role == forum.RoleAdmin {
+		return forum.Actor{User: forum.User{ID: forum.HostKey(who.Subject).Owner(), Name: who.Name}, Role: who.Role, Client: from}, nil
+	}
+	return actor, err
+}

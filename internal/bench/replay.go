@@ -1,0 +1,82 @@
+package bench
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"regexp"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+var (
+	// It fits the common and combined formats, and Storey's own --log-requests.
+	loggedRead = regexp.MustCompile(`"GET (/[!#-~]*)[ "]`)
+	// These never end, or spend a token.
+	unrepeatable = regexp.MustCompile(`^/(oidc/|setup|mail/)|/events(\?|$)`)
+)
+
+func readAccessLog(name string) (paths []string, err error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	lines := bufio.NewScanner(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	for lines.Buffer(nil, 1<<20); lines.Scan(); {
+		if found := loggedRead.FindSubmatch(lines.Bytes()); found != nil && !unrepeatable.Match(found[1]) {
+			paths = append(paths, string(found[1]))
+		}
+	}
+	if err := lines.Err(); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	} else if len(paths) == 0 {
+		return nil, fmt.Errorf(`%s has no line with a request such as "GET /p/… HTTP/1.1"; unpack it if it is compressed`, name)
+	}
+	return paths, nil
+}
+
+func hostOf(flag, address string) (string, error) {
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Scheme != "http" || parsed.Host == "" {
+		return "", fmt.Errorf("%s must look like http://127.0.0.1:8080", flag)
+	}
+	return net.JoinHostPort(parsed.Hostname(), cmp.Or(parsed.Port(), "80")), nil
+}
+
+// replay sends a log's reads, anonymously and in their order, to a site that has what they name.
+func (b *bench) replay(ctx context.Context) error {
+	paths, err := readAccessLog(b.Replay)
+	if err != nil {
+		return err
+	}
+	s := &server{}
+	if s.address, err = hostOf("--url", b.URL); b.MetricsURL != "" && err == nil {
+		if s.metrics, err = hostOf("--metrics-url", b.MetricsURL); err == nil {
+			err = s.noteIdling(b.Round)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	b.results.Database, b.results.Comments = b.URL, 0
+	b.heading(fmt.Sprintf("%d reads from a log, at %d a second", len(paths), b.Rate), "")
+	_, err = b.measure(ctx, s, "replayed", &load{clients: 4 * clients, perSecond: b.Rate, most: len(paths), mayRefuse: true, work: func(c *client, n int) error {
+		r := request{address: s.address, method: http.MethodGet, path: paths[n]}
+		status, err := c.exchange(r)
+		if err != nil {
+			c.close()
+		} else if status >= http.StatusInternalServerError || status == http.StatusTooManyRequests { // a log has its 401s and 404s
+			err = c.unwanted(r, status)
+		}
+		return err
+	}}, math.MaxInt64)
+	return err
+}

@@ -1,0 +1,56 @@
+package cache
+
+import (
+	"context"
+	"time"
+
+	"github.com/storey/storey/internal/forum"
+)
+
+// Defences say how a cache behaves under overload and without its database.
+type Defences struct {
+	// Frozen returns why pages must come from memory alone, if they must. They are then served for StaleFor after their last check.
+	Frozen   func() error
+	StaleFor time.Duration
+	// Reachable returns a context that ends when the database is found to be down, which frees those who wait for it.
+	Reachable func() context.Context
+	// MayLoad can refuse a page that is not in memory.
+	MayLoad func() error
+}
+
+var undefended = Defences{Frozen: func() error { return nil }, Reachable: context.Background, MayLoad: func() error { return nil }}
+
+// stale returns a page as it was, unless this node knows that something has been taken out of it.
+func (c *Cache) stale(r Request, otherwise error) (*Page, error) {
+	if c.entries == nil {
+		return nil, otherwise
+	}
+	e, found := c.entries.GetIfPresent(r.Key)
+	if !found || e.page == nil || e.checkedAt() <= max(c.now()-c.StaleFor, time.Duration(c.marksOf(r.Scope).retracted.Load())) {
+		return nil, otherwise
+	}
+	c.count(Stale)
+	return e.page.marked(r.Mark), nil
+}
+
+// orStale passes an answer on, unless it is a failure that came with the node's freezing.
+func (c *Cache) orStale(r Request, page *Page, err error) (*Page, error) {
+	if err != nil && forum.KindOf(err) != forum.NotFound {
+		if frozen := c.Frozen(); frozen != nil {
+			return c.stale(r, frozen)
+		}
+	}
+	return page, err
+}
+
+func (p *Page) marked(mark func([]byte) []byte) *Page {
+	p.marking.Do(func() {
+		body := p.Body
+		if mark != nil {
+			body = mark(body)
+		}
+		p.staleCopy = NewPage(body, p.Version)
+		p.staleCopy.stale = true
+	})
+	return p.staleCopy
+}
