@@ -5,7 +5,7 @@ ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 # Vitess refuses to run as root, so the folder must be one that another user can reach.
 SERVERS=${STOREY_SERVERS:-/var/tmp/storey-servers-$UID}
 PORTS=${STOREY_PORTS:-23300}
-export PATH=$SERVERS/conda/bin:$SERVERS/vitess/bin:$PATH:/usr/sbin
+export PATH=$SERVERS/conda/bin:$SERVERS/vitess/bin:$SERVERS/debian/usr/bin:$SERVERS/debian/usr/sbin:$PATH:/usr/sbin
 
 fail() {
   echo "$*" >&2
@@ -33,6 +33,14 @@ install_debian() {
   echo "Installing $1"
   apt-get update -qq
   DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${@:2}" >/dev/null
+}
+
+# unpack_debian PROGRAM PACKAGE takes a server out of its package, since installing that would start it on a public port.
+unpack_debian() {
+  command -v "$1" >/dev/null && return
+  command -v apt-get >/dev/null || fail "Install $1."
+  [[ $UID != 0 ]] || apt-get update -qq
+  (cd "$SERVERS" && apt-get download -qq -o APT::Sandbox::User=root "$2" && dpkg -x "$2"_*.deb debian && rm "$2"_*.deb)
 }
 
 install_mariadb() {

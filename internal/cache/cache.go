@@ -61,6 +61,7 @@ func (r *Request) maxAge() time.Duration { return cmp.Or(r.MaxAge, MaxAge) }
 type entry struct {
 	page     *Page
 	missing  error
+	version  int64 // its post's; zero when that is not known
 	loadedAt time.Duration
 	sharedAt time.Duration // guarded by the key's flight
 	checked  atomic.Int64
@@ -68,7 +69,9 @@ type entry struct {
 
 func newEntry(page *Page, missing error, loadedAt, checkedAt time.Duration) *entry {
 	e := &entry{page: page, missing: missing, loadedAt: loadedAt, sharedAt: checkedAt}
-	e.checked.Store(int64(checkedAt))
+	if e.checked.Store(int64(checkedAt)); page != nil {
+		e.version = page.Version
+	}
 	return e
 }
 

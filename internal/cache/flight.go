@@ -77,12 +77,13 @@ func (c *Cache) check(ctx context.Context, r Request, after time.Duration) (*ent
 		return old, nil
 	}
 	trusted := c.shared != nil && r.Scope != Feeds && c.shared.Reads() // whether Redis may be asked
-	if found && r.Scope != Feeds && old.page != nil && began-old.loadedAt < r.maxAge() {
-		version, err := c.version(ctx, r.Scope)
-		if err != nil {
+	var version forum.Version
+	var err error
+	if found && r.Scope != Feeds && began-old.loadedAt < r.maxAge() {
+		if version, err = c.version(ctx, r.Scope); err != nil {
 			return nil, err
 		}
-		if unchanged := version.Current == old.page.Version; unchanged && !c.disagrees(ctx, r, old.page) {
+		if unchanged := version.Current == old.version && old.version != 0; unchanged && !c.disagrees(ctx, r, old.page) {
 			c.count(Revalidated)
 			old.checked.Store(int64(began))
 			if old.sharedAt < time.Duration(c.emptiedAt.Load()) {
@@ -94,7 +95,6 @@ func (c *Cache) check(ctx context.Context, r Request, after time.Duration) (*ent
 		}
 	}
 	var e *entry
-	var err error
 	if trusted {
 		// On a busy post, another node's load would be out of date for a signed-in reader when it came.
 		e, err = c.loadShared(ctx, r, after, !found || !r.Current)
@@ -106,6 +106,9 @@ func (c *Cache) check(ctx context.Context, r Request, after time.Duration) (*ent
 	}
 	if found && e.page != nil && old.page != nil && e.page.ETag == old.page.ETag && e.page.Version == old.page.Version {
 		e.page = old.page // already compressed
+	}
+	if e.page == nil { // then it is still missing for as long as the post stays as it was before the load
+		e.version = version.Current
 	}
 	c.entries.Set(r.Key, e)
 	return e, nil

@@ -37,7 +37,7 @@ func (c *Cache) Bytes() (used, most uint64) {
 // disagrees now and then loads a page whose version has not moved, and reports whether it differs all the same.
 func (c *Cache) disagrees(ctx context.Context, r Request, held *Page) bool {
 	last, now := c.sampledAt.Load(), c.now()
-	if r.Versioned == nil || c.SampleEvery <= 0 || now-time.Duration(last) < c.SampleEvery || !c.sampledAt.CompareAndSwap(last, int64(now)) {
+	if held == nil || r.Versioned == nil || c.SampleEvery <= 0 || now-time.Duration(last) < c.SampleEvery || !c.sampledAt.CompareAndSwap(last, int64(now)) {
 		return false
 	}
 	fresh, err := r.Load(ctx)

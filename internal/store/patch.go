@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/storey/storey/internal/forum"
 )
@@ -38,18 +39,63 @@ func (p *Patch) add(owner forum.ID, op func(*OwnerTx) error) {
 func (p *Patch) Then(fn func(context.Context) error) { p.then = append(p.then, fn) }
 
 // Apply makes the changes, in a few transactions for each owner.
-func (p *Patch) Apply(ctx context.Context) error {
-	var jobs []*job
-	for _, owner := range slices.Sorted(maps.Keys(p.ops)) { // neighbours share pages
-		for ops := range slices.Chunk(p.ops[owner], maxBatch) {
-			jobs = append(jobs, p.store.ownerJob(owner, ops...))
-		}
+func (p *Patch) Apply(ctx context.Context) (err error) {
+	if p.rows < maxBatch || !p.joinOthers(ctx) {
+		err = p.store.applyOps(ctx, p.ops)
 	}
-	err := p.store.submitPaced(ctx, jobs)
 	for _, fn := range p.then {
 		if err == nil {
 			err = fn(ctx)
 		}
 	}
 	return err
+}
+
+func (s *Store) applyOps(ctx context.Context, byOwner map[forum.ID][]func(*OwnerTx) error) error {
+	var jobs []*job
+	for _, owner := range slices.Sorted(maps.Keys(byOwner)) { // neighbours share pages
+		for ops := range slices.Chunk(byOwner[owner], maxBatch) {
+			jobs = append(jobs, s.ownerJob(owner, ops...))
+		}
+	}
+	return s.submitPaced(ctx, jobs)
+}
+
+// joiner applies as one the large patches that arrive while another is being applied. After an import many
+// posts have the same authors, whose rows are then visited once.
+type joiner struct {
+	turn sync.Mutex
+	mu   sync.Mutex
+	next *joined
+}
+
+type joined struct {
+	ops  map[forum.ID][]func(*OwnerTx) error
+	err  error
+	done chan struct{}
+}
+
+// joinOthers reports whether the patch has been applied. If not, the fault may have been another's.
+func (p *Patch) joinOthers(ctx context.Context) bool {
+	j := &p.store.joiner
+	j.mu.Lock()
+	leads := j.next == nil
+	if leads {
+		j.next = &joined{ops: map[forum.ID][]func(*OwnerTx) error{}, done: make(chan struct{})}
+	}
+	all := j.next
+	for owner, ops := range p.ops {
+		all.ops[owner] = append(all.ops[owner], ops...)
+	}
+	if j.mu.Unlock(); leads {
+		j.turn.Lock()
+		j.mu.Lock()
+		j.next = nil
+		j.mu.Unlock()
+		all.err = p.store.applyOps(ctx, all.ops)
+		j.turn.Unlock()
+		close(all.done)
+	}
+	<-all.done
+	return all.err == nil
 }

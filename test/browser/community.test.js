@@ -74,7 +74,7 @@ test('axe finds nothing serious on these pages, and they fit a phone', async () 
   await reloadUntil(admin, 'Needle');
   for (const path of [
     `/u/${post.author.id}?tab=posts`, `/u/${result.user.id}`, '/notifications', '/leaderboards', '/top-comments', '/results?subject=P1', '/search?q=needle',
-    '/following', '/account', '/console/webhooks', `/console/webhooks/${hook.id}`,
+    '/following', '/account', '/console/status', '/console/webhooks', `/console/webhooks/${hook.id}`,
   ]) {
     assert.equal((await admin.goto(path)).status(), 200, path);
     assert.equal(await admin.evaluate(() => document.documentElement.scrollWidth), 360, path);

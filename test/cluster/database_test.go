@@ -72,6 +72,7 @@ func TestADatabaseThatIsAwayGives503AndNever404(t *testing.T) {
 	site.Anonymous().Do("GET //readyz", nil).Refused(503, "not_ready")
 	site.Anonymous().Do("GET "+post.Path(), nil).Refused(503, "database_unavailable")
 	Check(t, wire.Start())
+	Eventually(t, "it is ready", func() bool { return site.Anonymous().Do("GET //readyz", nil).Status == 200 })
 	site.User("ann").Comment(post, "back")
 }
 
@@ -198,7 +199,7 @@ func TestOnVitess(t *testing.T) {
 		}
 	}
 	Equal(t, "shards with posts", len(shards), 4)
-	Lacks(t, site.Log.String(), "replica failed", "sync")
+	Lacks(t, site.Log.String(), "without replica", "sync")
 	Eventually(t, "workers have emptied every shard's outbox", func() bool { return db.Number("SELECT COUNT(*) FROM outbox") == 0 })
 	Equal(t, "the routing check passes a scatter", db.Routed(Statement{Query: "SELECT id FROM comments WHERE id = 1"}), false)
 }

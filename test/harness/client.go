@@ -2,6 +2,7 @@ package harness
 
 import (
 	"bytes"
+	"crypto/tls"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -22,6 +23,12 @@ type Endpoint struct {
 func NewEndpoint(t Failer, url string) Endpoint {
 	transport := &http.Transport{MaxIdleConnsPerHost: 100, DisableCompression: true}
 	return Endpoint{URL: url, t: t, http: &http.Client{Transport: transport, Timeout: time.Minute}}
+}
+
+// Trusting returns the endpoint with these TLS settings.
+func (e Endpoint) Trusting(config *tls.Config) Endpoint {
+	e.http.Transport.(*http.Transport).TLSClientConfig = config
+	return e
 }
 
 // Client makes requests as one viewer.

@@ -49,7 +49,23 @@ var keyspace sync.Mutex
 // NewDatabaseOn returns an empty database. A URL with no path names a MySQL or MariaDB server to
 // create one on. One with a path names a Vitess keyspace, which is emptied.
 func NewDatabaseOn(t testing.TB, server string) *Database {
-	db := &Database{t: t, Storage: app.Storage{Data: t.TempDir(), DBConnections: 16}}
+	return NewDatabaseIn(t, t.TempDir(), server)
+}
+
+// T returns the test that the database belongs to.
+func (db *Database) T() testing.TB { return db.t }
+
+// OwnFolder returns a data folder for a node that should share nothing but the database, which on SQLite it cannot.
+func (db *Database) OwnFolder() string {
+	if db.Storage.DB == "" {
+		return db.Storage.Data
+	}
+	return db.t.TempDir()
+}
+
+// NewDatabaseIn is NewDatabaseOn with a given data folder.
+func NewDatabaseIn(t testing.TB, data, server string) *Database {
+	db := &Database{t: t, Storage: app.Storage{Data: data, DBConnections: 16}}
 	db.Storage.Trace = db.sample
 	switch {
 	case server == "":

@@ -34,10 +34,23 @@ type Process struct {
 	Out, Err Buffer
 
 	exited chan struct{}
+	kept   bool
 }
 
 // Launch starts the program in an empty folder. It is killed when the test ends.
 func Launch(t testing.TB, env []string, args ...string) *Process {
+	t.Helper()
+	return LaunchOther(t, program, env, args...)
+}
+
+// Keep leaves it to the caller to kill the process.
+func (p *Process) Keep() *Process {
+	p.kept = true
+	return p
+}
+
+// LaunchOther is Launch for any program.
+func LaunchOther(t testing.TB, program string, env []string, args ...string) *Process {
 	t.Helper()
 	p := &Process{Cmd: exec.Command(program, args...), exited: make(chan struct{})}
 	p.Dir, p.Env, p.Stdout, p.Stderr = t.TempDir(), append(os.Environ(), env...), &p.Out, &p.Err
@@ -48,8 +61,11 @@ func Launch(t testing.TB, env []string, args ...string) *Process {
 		_ = p.Wait() // Code reports it
 	}()
 	t.Cleanup(func() {
-		if p.Kill(); t.Failed() {
-			t.Logf("storey %s:\n%.5000s", args[0], &p.Err)
+		if !p.kept {
+			p.Kill()
+		}
+		if t.Failed() {
+			t.Logf("%s %s:\n%.5000s", filepath.Base(program), args[0], &p.Err)
 		}
 	})
 	return p

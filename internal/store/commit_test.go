@@ -1,0 +1,23 @@
+package store
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/storey/storey/internal/forum"
+)
+
+func TestAQuietPostIsInTheNextBatchHoweverManyWaitForAHotOne(t *testing.T) {
+	var waiting []*job
+	for i := range 1000 {
+		waiting = append(waiting, &job{owner: 7, weight: i})
+	}
+	quiet := &job{owner: forum.ID(8)}
+	batch, left := fairShares(append(waiting, quiet))
+	if !slices.Equal(batch, append(waiting[:maxShare:maxShare], quiet)) || !slices.Equal(left, waiting[maxShare:]) {
+		t.Errorf("the batch has %d jobs, and %d are left", len(batch), len(left))
+	}
+	if batch, _ = fairShares(left); len(batch) != maxBatch {
+		t.Errorf("alone, the hot post gets %d jobs in a batch", len(batch))
+	}
+}
