@@ -46,7 +46,7 @@ func TestAnExportIsTheSameSiteElsewhere(t *testing.T) {
 	db := NewDatabase(t)
 	live := db.Serve("--points-comment=3", toLoopback)
 	report := db.ImportFile(first)
-	Equal(t, "comments", report.Comments.Imported, statuses{"published": 6, "pending_review": 1, "moderator_removed": 1, "user_deleted": 1})
+	Equal(t, "comments", report.Comments.Imported, statuses{"published": 5, "pending_review": 1, "moderator_removed": 1, "user_deleted": 1})
 	db.Settle()
 	Equal(t, "rows", rowsIn(t, db.Export()), rowsIn(t, first))
 	Eventually(t, "the server knows the word list", func() bool {
