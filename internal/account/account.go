@@ -61,16 +61,14 @@ func (s *Service) Close() {
 
 // Authenticate returns the user that a sign-in, an API key or a host product's JWT stands for.
 func (s *Service) Authenticate(ctx context.Context, token string, from forum.Client) (forum.Actor, error) {
-	identify, stored := s.byJWT, true
+	identify := s.byJWT
 	if strings.HasPrefix(token, signInPrefix) {
 		identify = s.bySignIn
 	} else if strings.HasPrefix(token, keyPrefix) {
 		identify = s.byKey
-	} else {
-		stored = false
 	}
 	actor, err := identify(ctx, token)
-	if stored {
+	if !strings.Contains(token, ".") { // a JWT speaks for itself
 		s.noteOperator(token, actor, err)
 	}
 	if err != nil {

@@ -146,7 +146,7 @@ func TestWhatAKilledMoveLeftIsNeverShown(t *testing.T) {
 	}
 	Equal(t, "rows", site.rows(), []int64{260, 260})
 	site.Stop() // so that no index learns of the removal
-	node := site.Database.Serve(withoutWorkers)
+	node := site.Serve(withoutWorkers)
 	node.Moderator().Move(some, "moderator_removed").Want(200)
 	Lacks(t, node.Anonymous().Do("GET /users/"+some.Author.ID+"/comments", nil).Want(200).Body, some.ID)
 	Equal(t, "the next run", []any{archive(t, site.Database, 180).Cooled, site.rows()}, []any{0, []int64{0, 260}})

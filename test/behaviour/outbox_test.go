@@ -130,3 +130,14 @@ func TestRacingWorkersDeliverEachEventOnceAndInOrder(t *testing.T) {
 	}
 	Equal(t, "left", db.Number("SELECT COUNT(*) FROM outbox"), 0)
 }
+
+func TestARoundTakesNoMoreEventsThanItCanFinish(t *testing.T) {
+	t.Parallel()
+	m := newMailroom(t, NewDatabase(t))
+	for i := range forum.ID(12) {
+		m.emit(100 + i%4)
+	}
+	claimed, more, err := m.store.ClaimDeliveries(t.Context(), "steady", forum.Now().Add(time.Hour), 64, 5)
+	Check(t, err)
+	Equal(t, "owners with three events each, and whether more are due", []any{len(claimed), more}, []any{2, true})
+}

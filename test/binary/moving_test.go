@@ -59,3 +59,12 @@ func TestAKilledImportOfAnExportIsFinishedByTheNext(t *testing.T) {
 	Contains(t, Run(t, 0, db.Command("archive")...), "Archived 2 posts and 1203 ledger entries")
 	Equal(t, "rows", []int64{db.Number("SELECT COUNT(*) FROM cold_comments"), db.Number("SELECT COUNT(*) FROM search_entries")}, []int64{1201, 1203})
 }
+
+func TestAnEmptySiteNeverReplacesAnExport(t *testing.T) {
+	t.Parallel()
+	db, file := NewDatabaseOn(t, ""), filepath.Join(t.TempDir(), "site.zip")
+	db.Import(Export(Item(1, nil, TopLevel(1))))
+	Run(t, 0, db.Command("export", file)...)
+	Contains(t, Run(t, 2, "export", file, "--data", "mistyped"), "this site is empty")
+	Contains(t, Run(t, 0, "import", "--dry-run", file), "Comments: 1 to import")
+}
