@@ -26,7 +26,7 @@ func (c *switchCommand) Run(ctx context.Context) (err error) {
 	for _, setting := range c.Settings {
 		name, text, _ := strings.Cut(strings.ToLower(setting), "=")
 		if values[name], err = forum.ParseSwitch(name, text); err != nil {
-			return fmt.Errorf("%q is not NAME=VALUE: %w", setting, err)
+			return fmt.Errorf("cannot read %q as NAME=VALUE: %w", setting, err)
 		}
 	}
 	board := &switches.Board{Log: slog.New(slog.DiscardHandler)}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -98,6 +100,9 @@ type Switching struct {
 func SetSwitches(ctx context.Context, in Switching, board *switches.Board) (forum.Switches, map[string]error, error) {
 	if _, err := board.Now().Changes(in.Values); err != nil {
 		return nil, nil, err
+	}
+	if _, err := os.Stat(filepath.Join(in.Data, store.SQLiteFile)); in.DB == "" && err != nil {
+		return nil, nil, fmt.Errorf("there is no site in %s; give the server's --data, or its --db", in.Data)
 	}
 	places, outcomes := []switches.Place{switches.InFolder(in.Data)}, map[string]error{}
 	// What is set must outrank all that is found, so it is set again after each place has been read.

@@ -46,26 +46,30 @@ func (s *Server) keepWarm(pages uint32, shared *redis.Client) {
 func (s *Server) warm(ctx context.Context, pages int) {
 	ctx, cancel := context.WithTimeout(ctx, warmingTime)
 	defer cancel()
-	v := &s.services
-	for after := (forum.Cursor{}); pages > 0; {
+	ask := func(paths ...string) (more bool) {
+		for _, path := range paths {
+			request, _ := http.NewRequestWithContext(ctx, http.MethodGet, path, nil) // the path is sound
+			if used, most := s.services.Pages.Bytes(); pages == 0 || used >= most*3/4 || ctx.Err() != nil {
+				return false
+			}
+			began := time.Now()
+			s.http.Handler.ServeHTTP(discarded{}, request)
+			rest := time.Since(began) / 2
+			if pages--; s.services.Gate.Strained() {
+				rest += 100 * time.Millisecond
+			}
+			time.Sleep(min(rest, 200*time.Millisecond))
+		}
+		return true
+	}
+	for after, lists := (forum.Cursor{}), []string{"/", api.Prefix + "/posts"}; ; lists = nil {
 		hottest, err := s.Store.Feed(ctx, forum.SiteFeed, forum.Published, forum.HotPosts, after, 200)
-		if err != nil || len(hottest) == 0 {
+		if err != nil || len(hottest) == 0 || !ask(lists...) {
 			return
 		}
 		for _, after = range hottest {
-			post := after.ID.String()
-			for _, path := range []string{api.Prefix + "/posts/" + post + "/comments", api.Prefix + "/posts/" + post, "/p/" + post} {
-				request, _ := http.NewRequestWithContext(ctx, http.MethodGet, path, nil) // the path is sound
-				if used, most := v.Pages.Bytes(); pages == 0 || used >= most*3/4 || ctx.Err() != nil {
-					return
-				}
-				began := time.Now()
-				s.http.Handler.ServeHTTP(discarded{}, request)
-				rest := time.Since(began) / 2
-				if pages--; v.Gate.Strained() {
-					rest += 100 * time.Millisecond
-				}
-				time.Sleep(min(rest, 200*time.Millisecond))
+			if post := after.ID.String(); !ask(api.Prefix+"/posts/"+post+"/comments", api.Prefix+"/posts/"+post, "/p/"+post) {
+				return
 			}
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"os"
 	"regexp"
+	"sync/atomic"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -68,15 +69,21 @@ func (b *bench) replay(ctx context.Context) error {
 	}
 	b.results.Database, b.results.Comments = b.URL, 0
 	b.heading(fmt.Sprintf("%d reads from a log, at %d a second", len(paths), b.Rate), "")
+	var statuses [1000]atomic.Int64
 	_, err = b.measure(ctx, s, "replayed", &load{clients: 4 * clients, perSecond: b.Rate, most: len(paths), mayRefuse: true, work: func(c *client, n int) error {
 		r := request{address: s.address, method: http.MethodGet, path: paths[n]}
 		status, err := c.exchange(r)
-		if err != nil {
+		if statuses[status].Add(1); err != nil {
 			c.close()
 		} else if status >= http.StatusInternalServerError || status == http.StatusTooManyRequests { // a log has its 401s and 404s
 			err = c.unwanted(r, status)
 		}
 		return err
 	}}, math.MaxInt64)
+	for status := http.StatusContinue; status < len(statuses); status++ {
+		if count := statuses[status].Load(); count > 0 {
+			fmt.Fprintf(b.Out, "  %d got %d\n", count, status)
+		}
+	}
 	return err
 }

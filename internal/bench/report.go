@@ -59,7 +59,7 @@ func (b *bench) record(r Result) {
 		fmt.Fprintf(b.Out, "   %.0f/s refused", r.Refused)
 	}
 	if r.Memory > 0 {
-		fmt.Fprintf(b.Out, "   %.0f µs of CPU and %.3f queries each   %.0f MB", r.CPU, r.Queries, r.Memory)
+		fmt.Fprintf(b.Out, "   %.0f µs of CPU and %.3f queries each   %.0f MB resident", r.CPU, r.Queries, r.Memory)
 	}
 	fmt.Fprintln(b.Out)
 }

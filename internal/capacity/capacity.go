@@ -52,8 +52,9 @@ func (a *Amount) UnmarshalText(text []byte) error {
 
 // Forecast is the operator's figures.
 type Forecast struct {
-	DailyUsers    Amount `required:"" placeholder:"N" help:"People who use the site in a day."`
-	RequestsEach  Amount `required:"" placeholder:"N" help:"Requests that each makes in it."`
+	DailyUsers    Amount `placeholder:"N" help:"People who use the site in a day."`
+	RequestsEach  Amount `placeholder:"N" help:"Requests that each makes in it."`
+	DailyRequests Amount `placeholder:"N" help:"Or the requests of them all."`
 	PeakShare     Amount `default:"70" help:"The percentage of them that fall in the peak."`
 	PeakHours     Amount `default:"2" help:"Its length."`
 	Headroom      Amount `default:"30" help:"The percentage of a node's or a shard's limit to leave unused."`
@@ -67,16 +68,18 @@ type Forecast struct {
 	Listeners    Amount `group:"Assumptions" default:"20000" help:"Open connections on a node: its --max-listeners."`
 	ShardQueries Amount `group:"Assumptions" default:"10000" help:"Statements a second that one primary can run."`
 	ShardGB      Amount `group:"Assumptions" name:"shard-gb" default:"250" help:"The most that a shard should hold."`
-	HotPosts     Amount `group:"Assumptions" default:"10000" help:"Posts whose pages should stay in a node's cache."`
+	HotPosts     Amount `group:"Assumptions" placeholder:"N" help:"Posts whose pages should stay in a node's cache; one for each 1,000 daily requests, from 100 to 10,000."`
 }
 
 // Validate refuses figures that make no plan.
 func (f *Forecast) Validate() error {
 	switch {
+	case (f.DailyUsers*f.RequestsEach == 0) == (f.DailyRequests == 0):
+		return errors.New("give --daily-users and --requests-each, or else --daily-requests")
 	case f.PeakShare <= 1 || f.PeakShare > 100 || f.Headroom >= 100 || f.Headroom > 0 && f.Headroom < 1 || f.CommentShare > 100:
 		return errors.New("--peak-share, --headroom and --comment-share are percentages, such as 70")
-	case f.PeakHours > 24 || min(f.DailyUsers, f.RequestsEach, f.PeakHours, f.Listeners, f.ShardQueries, f.ShardGB, Amount(f.Zones)) <= 0:
-		return errors.New("the users, requests, zones and limits must be above zero, and --peak-hours from there to 24")
+	case f.PeakHours > 24 || min(f.PeakHours, f.Listeners, f.ShardQueries, f.ShardGB, Amount(f.Zones)) <= 0:
+		return errors.New("the zones and the limits must be above zero, and --peak-hours from there to 24")
 	}
 	return nil
 }
@@ -103,9 +106,11 @@ func (f *Forecast) Plan(out io.Writer, m Measured) error {
 		return map[bool]string{true: "measured", false: "assumed"}[measured != 0]
 	}
 
-	daily := float64(f.DailyUsers * f.RequestsEach)
+	daily := float64(cmp.Or(f.DailyRequests, f.DailyUsers*f.RequestsEach))
 	peak := daily * float64(f.PeakShare) / 100 / float64(f.PeakHours*3600)
-	line("Requests a day\t%.0f\t%.0f users × %v each", daily, f.DailyUsers, f.RequestsEach)
+	if f.DailyRequests == 0 {
+		line("Requests a day\t%.0f\t%.0f users × %v each", daily, f.DailyUsers, f.RequestsEach)
+	}
 	line("At the peak, a second\t%.0f\t%.0f × %v%% ÷ (%v hours × 3,600)", peak, daily, f.PeakShare, f.PeakHours)
 	if f.SafeRate == 0 {
 		line("Safe on a node, a second\t%.0f\t%.0f measured within a p99 of %v ms, less %v%%", safe, m.Rate, m.Goal, f.Headroom)
@@ -133,8 +138,8 @@ func (f *Forecast) Plan(out io.Writer, m Measured) error {
 	line("Shards for the size\t%.0f\t%.0f GB ÷ %.0f", forSize, up(gigabytes), f.ShardGB)
 	line("Shards\t%.0f\tthe larger, up to a power of two; 1 needs no Vitess", math.Exp2(math.Ceil(math.Log2(max(forLoad, forSize)))))
 
-	page := cmp.Or(m.PageBytes, usualPageBytes)
+	page, hot := cmp.Or(m.PageBytes, usualPageBytes), cmp.Or(float64(f.HotPosts), min(max(daily/1000, 100), 10_000))
 	line("Cache on each node, MiB\t%.0f\t%.0f posts × %d pages × %.0f bytes (%s) × 1.5 for the compressed copy; Redis needs no more",
-		up(float64(f.HotPosts)*pagesPerPost*page*1.5/(1<<20)), f.HotPosts, pagesPerPost, page, source(m.PageBytes))
+		up(hot*pagesPerPost*page*1.5/(1<<20)), hot, pagesPerPost, page, source(m.PageBytes))
 	return table.Flush()
 }

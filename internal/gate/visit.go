@@ -43,6 +43,9 @@ func (v *visit) end() {
 	v.hold(false)
 	v.score(status)
 	g.meters.observe(v.route, status, took)
+	if status == http.StatusServiceUnavailable && v.route.class == cached && g.Frozen() != nil { // it was not in memory
+		_ = g.refused(cached, "frozen", nil)
+	}
 	if status == http.StatusNotFound && v.route.comment != "" {
 		if post := pathID(r, v.route.post); !g.Known.Absent(post) {
 			g.Known.Missed(post)

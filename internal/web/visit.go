@@ -73,7 +73,10 @@ func (s *site) newVisit(w http.ResponseWriter, r *http.Request) *visit {
 // turnAway answers what the gate has refused with a page that needs no database, and that keeps what was typed.
 func (s *site) turnAway(w http.ResponseWriter, r *http.Request, refusal error) {
 	v := s.newVisit(w, r)
-	if !v.scripted() {
+	if strings.HasPrefix(r.URL.Path, "/console") && !v.posts() && s.Gate.Frozen() != nil { // the one page that can end it
+		_ = v.goTo("/console/status", nil)
+		return
+	} else if !v.scripted() {
 		_ = v.readForm() // without it, the page has no draft
 	}
 	v.fail(refusal)

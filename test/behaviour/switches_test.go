@@ -30,6 +30,7 @@ func TestAtLevelThreeEveryNodeServesOnlyWhatItRemembers(t *testing.T) {
 			Contains(t, viewer.Visitor().Open(unread.Page()).Want(503).Body, "Back in a moment", "read-only")
 			viewer.Do("GET "+cleaned.Path()+"/comments", nil).Refused(503, "read_only")
 		}
+		Equal(t, "the console", ann.Visitor().Open("/console").Header.Get("Location"), "/console/status")
 		ann.Do("GET /me", nil).Refused(503, "read_only")
 		ann.Do("POST "+post.Path()+"/comments", JSON{"body": "b"}).Refused(503, "read_only")
 		Contains(t, ann.Visitor().Send(post.Page()+"/comments", Form{"body": "my draft"}).Want(503).Body, "my draft")

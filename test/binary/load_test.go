@@ -50,7 +50,7 @@ func TestTheBenchmarkReplaysALogsReads(t *testing.T) {
 192.0.2.1 - - [01/Jan/2027:00:00:00 +0000] "GET /api/v1/posts/ID/events HTTP/1.1" 200 9`+"\r\n"+`
 level=INFO msg=request request="GET /p/ID" status=200
 192.0.2.1 - - [01/Jan/2027:00:00:01 +0000] "GET /gone HTTP/1.1" 404 9`, "ID", post.ID)
-	Contains(t, Run(t, 0, "bench", "--replay", File(t, "access.log", log), "--url", server.URL, "--rate=100"), "3 reads", " 0 errors")
+	Contains(t, Run(t, 0, "bench", "--replay", File(t, "access.log", log), "--url", server.URL, "--rate=100"), "3 reads", " 0 errors", "2 got 200", "1 got 404")
 	for _, route := range []string{`"GET /api/v1/posts/{post}/comments"`, `"GET /p/{post}"`, `"/"`} {
 		server.Meters().Await(1, "request_seconds_count", route)
 	}
@@ -65,6 +65,7 @@ func TestSwitchReachesALiveServerAndOutlastsARestart(t *testing.T) {
 	server.Meters().Await(25, "switch", "likes")
 	Contains(t, Run(t, 2, db.Command("switch", "serch=off")...), "there are level, comments")
 	Contains(t, Run(t, 2, db.Command("switch", "level")...), "NAME=VALUE")
+	Contains(t, Run(t, 2, "switch", "level=3", "--data", "mistyped"), "there is no site")
 	server.Kill()
 	Check(t, os.Remove(filepath.Join(db.Storage.Data, "switches.json")))
 	db.Spawn().Anonymous().Do("GET /search?q=a", nil).Refused(503, "switched_off")

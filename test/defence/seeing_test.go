@@ -98,8 +98,8 @@ func TestANewNodeWarmsTheHottestPagesAndCountsNoViews(t *testing.T) {
 	ann.Comment(hot, "c")
 	ann.Like(hot, true)
 	site.Settle()
-	node := site.Serve(WithMetrics, "--warm-pages=3")
-	node.Meters().Await(3, "cache_pages_total", "database")
+	node := site.Serve(WithMetrics, "--warm-pages=5")
+	node.Meters().Await(5, "cache_pages_total", "database")
 	for post, loads := range map[Post]int{hot: 0, cold: 1} {
 		statements := node.Trace(func() { node.Anonymous().Do("GET "+post.Path()+"/comments", nil).Want(200) })
 		Equal(t, "loads of "+post.Title, min(Count(statements, "SELECT", "comments_order"), 1), loads)
