@@ -52,10 +52,17 @@ func (b *bench) scan(ctx context.Context, c *community) error {
 	b.heading(fmt.Sprintf("A scan of %d random ids", 10*b.Comments), "")
 	ends := []int64{math.MaxInt64, int64(forum.FirstID(forum.Now()))}
 	paths := []string{api.Prefix + "/posts/", api.Prefix + "/users/", c.path(0) + "/comments/"}
-	_, err := b.measure(ctx, c.server, "posts, users and comments", &load{clients: clients, most: 10 * b.Comments, work: func(conn *client, n int) error {
+	before, err := c.figures()
+	if err != nil {
+		return err
+	}
+	_, err = b.measure(ctx, c.server, "posts, users and comments", &load{clients: clients, most: 10 * b.Comments, work: func(conn *client, n int) error {
 		id := forum.ID(1 + rand.Int64N(ends[n%2]))
 		_, err := conn.do(request{address: c.address, method: http.MethodGet, path: paths[n%3] + id.String()}, http.StatusNotFound)
 		return err
 	}}, math.MaxInt64)
-	return err
+	after, unread := c.figures()
+	ruledOut := after["storey_unknown_ids_total"] - before["storey_unknown_ids_total"]
+	fmt.Fprintf(b.Out, "%.2f%% of them reached the database\n", 100-10*ruledOut/float64(b.Comments))
+	return cmp.Or(err, unread)
 }

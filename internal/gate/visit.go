@@ -47,9 +47,7 @@ func (v *visit) end() {
 		_ = g.refused(cached, "frozen", nil)
 	}
 	if status == http.StatusNotFound && v.route.comment != "" {
-		if post := pathID(r, v.route.post); !g.Known.Absent(post) {
-			g.Known.Missed(post)
-		}
+		g.Known.Missed(pathID(r, v.route.post))
 	}
 	if g.LogRequests == "all" || g.LogRequests == "writes" && r.Method != http.MethodGet && r.Method != http.MethodHead {
 		path := r.URL.EscapedPath()

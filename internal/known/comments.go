@@ -3,6 +3,7 @@ package known
 import (
 	"context"
 	"sync/atomic"
+	"time"
 
 	"github.com/maypok86/otter/v2"
 
@@ -16,7 +17,8 @@ const missesToScan = 100
 type thread struct {
 	post     forum.ID
 	misses   atomic.Int64
-	comments *set // nil until then
+	comments *set                            // nil until then
+	scan     atomic.Pointer[context.Context] // ends with it
 }
 
 func newThreads(maxBytes uint) *otter.Cache[forum.ID, *thread] {
@@ -37,9 +39,10 @@ func (k *IDs) NoComment(post, id forum.ID) bool {
 	return found && k.lacks(t.comments, id)
 }
 
-// Missed notes that the database was asked in vain for one of a post's comments.
+// Missed notes that the database was asked in vain for one of a post's comments. While the post is
+// being scanned it waits, so that whoever keeps guessing is held up and other readers are not.
 func (k *IDs) Missed(post forum.ID) {
-	if k == nil {
+	if k == nil || k.Absent(post) {
 		return
 	}
 	t, _ := k.threads.SetIfAbsent(post, &thread{post: post})
@@ -50,6 +53,9 @@ func (k *IDs) Missed(post forum.ID) {
 		default: // another is being scanned, and the next miss asks again
 		}
 	}
+	if scan := t.scan.Load(); scan != nil {
+		pause(*scan, time.Second)
+	}
 }
 
 func (k *IDs) scanThread(ctx context.Context, t *thread) error {
@@ -57,6 +63,9 @@ func (k *IDs) scanThread(ctx context.Context, t *thread) error {
 	if k.all == nil {
 		return nil
 	}
+	ctx, end := context.WithCancel(ctx)
+	defer end()
+	t.scan.Store(&ctx)
 	return k.store.ReadPost(ctx, t.post, func(snap *store.Snapshot) error {
 		if snap.Post().MergedInto != 0 { // whose old ids lead on
 			return nil

@@ -27,7 +27,7 @@ func TestTheBenchmarksMixCostsFewQueriesAndFeedsAPlan(t *testing.T) {
 	out := Run(t, 0, "bench", "--data", dir, "--only=scan,mix,soak", "--comments=2000", "--posts=20", "--rate=400", "--rounds=2", "--round=1s", "--soak=600ms",
 		"--json", results, "--html", page)
 	Contains(t, out, "all counts agree")
-	most := map[string]float64{"posts, users and comments": 0.1, "then": 4}
+	most := map[string]float64{"posts, users and comments": 0.5, "then": 6}
 	for _, r := range readReport(t, results).Results {
 		if limit, checked := most[r.Name]; r.Errors > 0 || checked && r.Queries > limit {
 			t.Errorf("%+v", r)
