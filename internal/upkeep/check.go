@@ -125,16 +125,27 @@ func (c *Checker) settle(ctx context.Context, post forum.ID, repair bool) (findi
 		if err == nil && repair {
 			err = c.repair(ctx, post, found)
 		}
-		if err == nil && repair && len(found.recount.Drift) > 0 { // the read models may have copied the wrong counts
-			var copies findings
-			if copies, err = c.inspect(ctx, post); err == nil {
-				err = c.repair(ctx, post, copies)
-			}
+		if err == nil && repair && len(found.recount.Drift) > 0 {
+			err = c.repairCopies(ctx, post)
 		}
 		if !errors.Is(err, store.ErrRepairedMeanwhile) {
 			return found, err
 		}
 	}
+}
+
+// repairCopies follows a repair of counts. A worker may be copying the wrong ones at this moment, which only a later event puts right.
+func (c *Checker) repairCopies(ctx context.Context, post forum.ID) error {
+	for _, consumer := range []string{forum.FeedConsumer, forum.PointsConsumer} {
+		if err := c.resweep(ctx, consumer, post); err != nil {
+			return err
+		}
+	}
+	copies, err := c.inspect(ctx, post)
+	if err != nil {
+		return err
+	}
+	return c.repair(ctx, post, copies)
 }
 
 func (c *Checker) inspect(ctx context.Context, id forum.ID) (found findings, err error) {

@@ -73,3 +73,16 @@ func TestTheServerChecksByItselfAndKeepsAHistory(t *testing.T) {
 	Contains(t, site.Log.String(), "drifted=1")
 	site.Moderator().Do("GET /admin/checks", nil).Refused(403, "forbidden")
 }
+
+func TestARepairReachesCopiesOfACountWhileConsumersAreBehind(t *testing.T) {
+	t.Parallel()
+	site := Start(t, "--roles=posts,comments,other")
+	post := site.User("ann").Post("p")
+	heat := func() int64 { return site.Number("SELECT hot FROM feed_entries WHERE feed_id = 1") }
+	right := heat()
+	site.Exec("UPDATE posts SET comment_count = 50 WHERE id = ?", Key(post.ID))
+	Check(t, site.Server.Store.SyncFeeds(t.Context(), forum.ID(Key(post.ID)))) // as a worker does before it settles its claim
+	Equal(t, "the wrong count was copied", heat() > right, true)
+	site.Recount(upkeep.Options{Repair: true})
+	Equal(t, "heat", heat(), right)
+}

@@ -75,8 +75,9 @@ func LaunchOther(t testing.TB, program string, env []string, args ...string) *Pr
 func Run(t testing.TB, wantCode int, args ...string) string {
 	t.Helper()
 	p := Launch(t, nil, args...)
-	Equal(t, fmt.Sprint("the exit code of ", args), p.Code(), wantCode)
-	return p.Out.String() + p.Err.String()
+	code, printed := p.Code(), p.Out.String()+p.Err.String()
+	Equal(t, fmt.Sprintf("the exit code of %v, which printed %.2000q,", args, printed), code, wantCode)
+	return printed
 }
 
 // Command returns a command's arguments for this database.
