@@ -91,7 +91,11 @@ func (s *Service) FinishOIDC(ctx context.Context, from forum.Client, back Callba
 		Login string `json:"preferred_username"`
 		Name  string `json:"name"`
 	}
-	_ = id.Claims(&profile)                        // without them the name is made up
+	if _ = id.Claims(&profile); profile.Login == "" && profile.Name == "" { // a provider need give them only when asked; without them the name is made up
+		if info, err := provider.UserInfo(oidc.ClientContext(ctx, outsideClient), oauth2.StaticTokenSource(tokens)); err == nil && info.Subject == id.Subject {
+			_ = info.Claims(&profile)
+		}
+	}
 	login, _, _ := strings.Cut(profile.Login, "@") // some providers put an e-mail address there
 	a, err := s.accountFor(ctx, forum.DigestOf("oidc", id.Issuer, id.Subject), cmp.Or(login, profile.Name))
 	if err != nil {

@@ -21,6 +21,7 @@ func publicKeys(ctx context.Context, options Options, log *slog.Logger) (jwt.Key
 	if options.JWKSURL != "" {
 		set, err := keyfunc.NewDefaultOverrideCtx(ctx, []string{options.JWKSURL}, keyfunc.Override{
 			Client: outsideClient, RefreshUnknownKID: rate.NewLimiter(rate.Every(10*time.Second), 1), RateLimitWaitMax: 5 * time.Second,
+			ValidationSkipAll: true, // of a key's thumbprints, which some providers get wrong; signatures are checked all the same
 			RefreshErrorHandlerFunc: func(string) func(context.Context, error) {
 				return func(ctx context.Context, err error) { log.WarnContext(ctx, "cannot read --jwks-url", "error", err) }
 			},

@@ -7,6 +7,7 @@ import (
 	netmail "net/mail"
 	"net/netip"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -68,6 +69,9 @@ type letter struct {
 // errUndeliverable means that trying again would not help.
 var errUndeliverable = errors.New("the mail server refuses this letter")
 
+// A spent quota or a relay's policy is called permanent, but passes or is put right.
+var againstTheSite = regexp.MustCompile(`^5\.(4\.5|7\.\d+)$`)
+
 func (p *postOffice) send(ctx context.Context, l letter) error {
 	m := mail.NewMsg(mail.WithNoDefaultUserAgent())
 	m.FromMailAddress(p.from)
@@ -87,13 +91,16 @@ func (p *postOffice) send(ctx context.Context, l letter) error {
 	var refused error
 	err = p.breaker.Do(func() error {
 		err := client.DialAndSendWithContext(ctx, m)
-		if failure, ok := errors.AsType[*mail.SendError](err); m.IsDelivered() {
-			return nil
-		} else if ok && failure.ErrorCode() >= 550 && failure.Reason != mail.ErrSMTPMailFrom { // the server itself is well
+		switch failure, ok := errors.AsType[*mail.SendError](err); {
+		case m.IsDelivered():
+		case !ok || failure.Reason == mail.ErrSMTPMailFrom || failure.ErrorCode() == 0 || failure.ErrorCode() == 421:
+			return err
+		case failure.ErrorCode() < 500 || againstTheSite.MatchString(failure.EnhancedStatusCode()):
+			refused = err
+		default:
 			refused = errors.Join(errUndeliverable, err)
-			return nil
 		}
-		return err
+		return nil // the server itself is well
 	})
 	return cmp.Or(refused, err)
 }

@@ -25,7 +25,7 @@ import (
 type Place struct {
 	S3          string `name:"s3" env:"STOREY_S3" placeholder:"URL" help:"Keep images in this bucket instead of the data folder, as in https://s3.example.com/bucket/optional/prefix."`
 	S3Region    string `name:"s3-region" env:"STOREY_S3_REGION" placeholder:"NAME" help:"The bucket's region, if its server will not say."`
-	S3AccessKey string `name:"s3-access-key" env:"STOREY_S3_ACCESS_KEY" placeholder:"KEY" help:"The id of a key that may read, write and delete there."`
+	S3AccessKey string `name:"s3-access-key" env:"STOREY_S3_ACCESS_KEY" placeholder:"KEY" help:"The id of a key that may list, read, write and delete there."`
 	S3SecretKey string `name:"s3-secret-key" env:"STOREY_S3_SECRET_KEY" placeholder:"SECRET" help:"Its secret."`
 	S3Subdomain bool   `name:"s3-subdomain" env:"STOREY_S3_SUBDOMAIN" help:"Name the bucket in the host instead of the path, for servers that insist."`
 

@@ -29,7 +29,7 @@ func TestTokensAreVerifiedByPublicKeyOrKeySet(t *testing.T) {
 	Check(t, err)
 	text := pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: der})
 	set := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprintf(w, `{"keys": [{"kty": "OKP", "crv": "Ed25519", "kid": "1", "x": %q}]}`, base64.RawURLEncoding.EncodeToString(public))
+		fmt.Fprintf(w, `{"keys": [{"kty": "OKP", "crv": "Ed25519", "kid": "1", "x5t": "wrong", "x": %q}]}`, base64.RawURLEncoding.EncodeToString(public))
 	}))
 	defer set.Close()
 
@@ -56,6 +56,13 @@ func throughProvider(t *testing.T, browser Visitor) string {
 	back, err := url.Parse(provider.Open(away.RequestURI()).Want(302).Header.Get("Location"))
 	Check(t, err)
 	return back.RequestURI()
+}
+
+// reticent has a name that is not in the ID token.
+type reticent struct{ *mockoidc.MockUser }
+
+func (r reticent) Userinfo([]string) ([]byte, error) {
+	return fmt.Appendf(nil, `{"sub": %q, "name": "韩梅梅"}`, r.Subject), nil
 }
 
 func TestSigningInThroughOpenIDConnect(t *testing.T) {
@@ -88,6 +95,11 @@ func TestSigningInThroughOpenIDConnect(t *testing.T) {
 	Contains(t, namesake, "<bdi>ann-")
 	Lacks(t, namesake, "Hers")
 	site.Anonymous().Do("POST /sign-ins", JSON{"name": "李雷", "password": ""}).Refused(401, "wrong_password")
+
+	provider.QueueUser(reticent{&mockoidc.MockUser{Subject: "4"}})
+	asked := site.Anonymous().Visitor()
+	asked.Open(throughProvider(t, asked)).Want(303)
+	Contains(t, asked.Read("/account"), "<bdi>韩梅梅</bdi>")
 
 	// A link that another browser began signs nobody in.
 	victim := site.Anonymous().Visitor()

@@ -80,6 +80,14 @@ func TestNotificationsAreMailedAsChosenUntilOneClickStopsThem(t *testing.T) {
 	Equal(t, "more letters", office.All(), nil)
 }
 
+func TestALetterRefusedOverAQuotaIsSentLater(t *testing.T) {
+	t.Parallel()
+	office := NewMailServer(t)
+	office.OverQuota.Store(true)
+	withAddress(t, office, Start(t, office.Flags()...).User("ann"), "ann@example.com")
+	Equal(t, "it was refused first", office.OverQuota.Load(), false)
+}
+
 func TestASlowMailServerHoldsUpNothingElse(t *testing.T) {
 	t.Parallel()
 	office := NewMailServer(t)

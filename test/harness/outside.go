@@ -98,7 +98,9 @@ type MailServer struct {
 	Gate sync.RWMutex
 	// Waiting counts the letters that have come as far as the gate.
 	Waiting atomic.Int32
-	address string
+	// OverQuota refuses the next letter.
+	OverQuota atomic.Bool
+	address   string
 }
 
 // NewMailServer starts one.
@@ -145,6 +147,8 @@ func (s *mailSession) Mail(string, *smtp.MailOptions) error {
 func (s *mailSession) Rcpt(to string, _ *smtp.RcptOptions) error {
 	if s.to = to; strings.HasPrefix(to, "nobody@") {
 		return &smtp.SMTPError{Code: 550, Message: "no such mailbox"}
+	} else if s.server.OverQuota.Swap(false) {
+		return &smtp.SMTPError{Code: 550, EnhancedCode: smtp.EnhancedCode{5, 4, 5}, Message: "daily limit exceeded"}
 	}
 	return nil
 }
