@@ -119,7 +119,7 @@ func (e Endpoint) Portrait(ann Client) map[string]string {
 	all := map[string]string{}
 	note := func(c Client, who string, paths ...string) {
 		for _, path := range paths {
-			all[who+" "+path] = viewCount.ReplaceAllString(c.Do("GET "+path, nil).Want(200).Body, "")
+			all[who+" "+path] = viewCount.ReplaceAllString(c.Do("GET "+path, nil).Want(200).Body, `"view_count":0`)
 		}
 	}
 	admin := e.Admin()
