@@ -11,7 +11,7 @@ import { createInterface } from 'node:readline';
 import axe from 'axe-core';
 import { chromium } from 'playwright-core';
 
-const secret = 'a secret that only the tests ever use';
+export const secret = 'a secret that only the tests ever use';
 export const password = 'correct horse';
 
 export function token(name, role) {
