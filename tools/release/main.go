@@ -1,0 +1,124 @@
+// Release builds Storey's archives into dist, with their checksums. From the repository's root:
+//
+//	go -C tools run ./release [linux/arm64 …]
+package main
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"crypto/sha256"
+	"debug/buildinfo"
+	"fmt"
+	"io/fs"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const root, dist, program = "..", "../dist", "./cmd/storey"
+
+func main() {
+	targets := os.Args[1:]
+	if len(targets) == 0 {
+		targets = []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64"}
+	}
+	var sums []byte
+	for _, target := range targets {
+		name, archive, err := release(target)
+		if err != nil {
+			log.Fatalf("%s: %v", target, err)
+		}
+		sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(archive), name)
+		if err := cmp.Or(os.MkdirAll(dist, 0o755), os.WriteFile(filepath.Join(dist, name), archive, 0o644), os.WriteFile(filepath.Join(dist, "SHA256SUMS"), sums, 0o644)); err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(filepath.Join("dist", name))
+	}
+}
+
+func release(target string) (name string, archive []byte, err error) {
+	system, arch, _ := strings.Cut(target, "/")
+	goCommand := func(args ...string) ([]byte, error) {
+		cmd := exec.Command("go", args...)
+		cmd.Dir, cmd.Stderr, cmd.Env = root, os.Stderr, append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+arch)
+		return cmd.Output()
+	}
+	stage, err := os.MkdirTemp("", "storey-release-*")
+	if err != nil {
+		return "", nil, err
+	}
+	defer os.RemoveAll(stage)
+	folder := filepath.Join(stage, "storey")
+	binary, pack, suffix := filepath.Join(folder, "storey"), tarOf, ".tar.gz"
+	if system == "windows" {
+		binary, pack, suffix = binary+".exe", zipOf, ".zip"
+	}
+	if _, err := goCommand("build", "-trimpath", "-ldflags=-s -w", "-o", binary, program); err != nil {
+		return "", nil, err
+	}
+	built, err := buildinfo.ReadFile(binary)
+	if err != nil {
+		return "", nil, err
+	}
+	modules, err := goCommand("list", "-deps", "-f", `{{if .Standard}}go {{.Root}}{{else if not .Module.Main}}{{.Module.Path}} {{.Module.Dir}}{{end}}`, program)
+	if err := cmp.Or(err, copyManual(folder), writeNotices(folder, string(modules))); err != nil {
+		return "", nil, err
+	}
+	archive, err = pack(os.DirFS(stage))
+	return fmt.Sprintf("storey-%s-%s-%s%s", built.Main.Version, system, arch, suffix), archive, err
+}
+
+func copyManual(folder string) error {
+	for _, name := range []string{"README.md", "README.zh-CN.md", "LICENSE"} {
+		text, err := os.ReadFile(filepath.Join(root, name))
+		if err := cmp.Or(err, os.WriteFile(filepath.Join(folder, name), text, 0o644)); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(os.CopyFS(filepath.Join(folder, "docs"), os.DirFS(filepath.Join(root, "docs"))), os.CopyFS(filepath.Join(folder, "deploy"), os.DirFS(filepath.Join(root, "deploy"))))
+}
+
+var notice = regexp.MustCompile(`(?i)^(licen[cs]e|copying|notice)`)
+
+// writeNotices gathers the licences of the modules, each a line of its path and its folder, since most must go along with a binary.
+func writeNotices(folder, modules string) error {
+	var all []byte
+	for _, module := range slices.Compact(slices.Sorted(strings.Lines(modules))) {
+		path, dir, _ := strings.Cut(strings.TrimSpace(module), " ")
+		entries, err := os.ReadDir(dir)
+		if err != nil {
+			return err
+		}
+		for _, entry := range entries {
+			if !entry.IsDir() && notice.MatchString(entry.Name()) {
+				text, err := os.ReadFile(filepath.Join(dir, entry.Name()))
+				if all = fmt.Appendf(all, "==== %s: %s\n\n%s\n", path, entry.Name(), text); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return os.WriteFile(filepath.Join(folder, "NOTICES.txt"), all, 0o644)
+}
+
+func tarOf(files fs.FS) ([]byte, error) {
+	var out bytes.Buffer
+	compressed := gzip.NewWriter(&out)
+	archive := tar.NewWriter(compressed)
+	err := cmp.Or(archive.AddFS(files), archive.Close(), compressed.Close())
+	return out.Bytes(), err
+}
+
+func zipOf(files fs.FS) ([]byte, error) {
+	var out bytes.Buffer
+	archive := zip.NewWriter(&out)
+	err := cmp.Or(archive.AddFS(files), archive.Close())
+	return out.Bytes(), err
+}
