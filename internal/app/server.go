@@ -83,7 +83,9 @@ func (s *Server) ready(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
-	if err := s.Store.Ping(ctx); err != nil {
+	if err := s.Store.Ping(ctx); forum.Deliberate(err) { // the breaker has logged why
+		return errNotReady
+	} else if err != nil {
 		return errors.Join(errNotReady, err)
 	}
 	_, err := s.Store.NewID()

@@ -86,7 +86,7 @@ func (f *Forecast) Validate() error {
 
 // These stand in for what a benchmark has not measured.
 const (
-	usualQueries, usualCommentBytes, usualPageBytes = 2, 1500, 12_000
+	usualQueries, usualCommentBytes, usualPageBytes = 4, 1000, 12_000
 	accountBytes, pagesPerPost                      = 1000, 3
 )
 

@@ -36,7 +36,7 @@ func (j Job) Keep(ctx context.Context, db *store.Store, log *slog.Logger) {
 		if pause(ctx, min(jobPoll, j.Every/2)); ctx.Err() != nil {
 			return
 		}
-		if err := j.runIfDue(ctx, db); err != nil && ctx.Err() == nil {
+		if err := j.runIfDue(ctx, db); err != nil && ctx.Err() == nil && db.Breaker().Closed() { // an outage is logged once
 			log.Error("run a periodic job", "job", j.Name, "error", err)
 		}
 	}
