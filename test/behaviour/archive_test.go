@@ -168,3 +168,13 @@ func TestArchivedResultsStayResults(t *testing.T) {
 	Equal(t, "the subject's", Walk[points](ann, "/results?subject=s"), []points{{4}, {3}})
 	Equal(t, "the leaderboard", ann.Leaderboard("judge"), []string{"1 ann 7"})
 }
+
+func TestTheServerArchivesOnItsSchedule(t *testing.T) {
+	t.Parallel()
+	db := NewDatabase(t)
+	db.Import(Export(Item(1, nil, TopLevel(1))))
+	db.Serve("--archive-every=200ms")
+	Eventually(t, "the comment has moved", func() bool {
+		return db.Number("SELECT COUNT(*) FROM cold_comments") == 1 && db.Number("SELECT COUNT(*) FROM comments") == 0
+	})
+}

@@ -46,7 +46,7 @@ func TestCheckFindsAndRepairsCountersWhileWritesGoOn(t *testing.T) {
 
 func TestARepairKeepsTheWritesSinceItsSnapshotAndAppliesOnce(t *testing.T) {
 	t.Parallel()
-	site := Start(t)
+	site := Start(t, withoutWorkers) // they would copy the wrong count, which only a whole repair follows up
 	ann, db := site.User("ann"), site.Server.Store
 	post := ann.Post("p")
 	site.Exec("UPDATE posts SET comment_count = 10 WHERE id = ?", Key(post.ID))

@@ -202,7 +202,7 @@ func (db *Database) Flags(more ...string) []string {
 
 // ServeFlags are those of a server for tests, followed by more.
 func (db *Database) ServeFlags(more ...string) []string {
-	return slices.Concat(db.Flags("--listen=127.0.0.1:0", "--jwt-secret", Secret, "--rate-limits=off", "--warm-pages=0", "--sample-every=0", "--redis", db.Redis), more)
+	return slices.Concat(db.Flags("--listen=127.0.0.1:0", "--jwt-secret", Secret, "--rate-limits=off", "--warm-pages=0", "--sample-every=0", "--archive-every=0", "--redis", db.Redis), more)
 }
 
 // Exec changes the database behind the application's back.
