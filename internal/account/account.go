@@ -2,6 +2,7 @@
 package account
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"strings"
@@ -121,7 +122,8 @@ func (s *Service) enrol(ctx context.Context, key forum.Digest, name string) (for
 // Shut ends a user's account. With release, whoever next comes under one of their names is someone new.
 func (s *Service) Shut(ctx context.Context, user forum.ID, release bool) error {
 	defer s.known.InvalidateAll()
-	if err := s.store.CloseAccount(ctx, user); err != nil || !release {
+	defer s.keys.InvalidateAll()
+	if err := cmp.Or(s.store.CloseAccount(ctx, user), s.store.DeleteAPIKeysOf(ctx, user)); err != nil || !release {
 		return err
 	}
 	return s.store.ReleaseNames(ctx, user, firstAdmin)

@@ -155,8 +155,8 @@ func (s *Service) AdmitGuest(ctx context.Context, from forum.Client, name string
 
 // GiveRole is an admin's change of another account's role.
 func (s *Service) GiveRole(ctx context.Context, actor forum.Actor, user forum.ID, role forum.Role) error {
-	if actor.Role != forum.RoleAdmin {
-		return forum.OnlyBy("an admin", "set a role")
+	if err := actor.CheckAdmin("set a role"); err != nil {
+		return err
 	} else if user == actor.ID {
 		return forum.OnlyBy("another admin", "change an admin's role")
 	}

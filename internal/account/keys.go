@@ -48,8 +48,8 @@ func (s *Service) byKey(ctx context.Context, token string) (forum.Actor, error) 
 
 // Keys lists them, newest first.
 func (s *Service) Keys(ctx context.Context, actor forum.Actor) ([]forum.APIKey, error) {
-	if actor.Role != forum.RoleAdmin {
-		return nil, forum.OnlyBy("an admin", "keep the API keys")
+	if err := actor.CheckAdmin("keep the API keys"); err != nil {
+		return nil, err
 	}
 	keys, err := s.store.APIKeys(ctx)
 	return append([]forum.APIKey{}, keys...), err

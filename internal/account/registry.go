@@ -66,7 +66,7 @@ func (r *Registry) account(ctx context.Context, id forum.ID) (forum.Account, err
 
 // SetRole holds from the user's next request.
 func (r *Registry) SetRole(ctx context.Context, user forum.ID, role forum.Role) error {
-	if role != forum.RoleUser && !(forum.Actor{Role: role}).Moderates() {
+	if role != forum.RoleUser && !role.Moderates() {
 		return forum.Refuse(forum.Invalid, "invalid_role", "a role is user, moderator or admin")
 	}
 	if err := r.store.SetRole(ctx, user, role); err != nil || role != forum.RoleAdmin {

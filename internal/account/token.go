@@ -86,7 +86,7 @@ func (v verifier) verify(token string) (Identity, error) {
 		return Identity{}, forum.Refuse(forum.Unauthenticated, "invalid_token", "the token has no sub claim")
 	}
 	who := Identity{Subject: string(c.Subject), Name: string(c.Name), Role: forum.RoleUser}
-	if role, _ := c.Role.(string); (forum.Actor{Role: forum.Role(role)}).Moderates() {
+	if role, _ := c.Role.(string); forum.Role(role).Moderates() {
 		who.Role = forum.Role(role)
 	}
 	return who, nil

@@ -73,8 +73,10 @@ func (s *Service) setTie(ctx context.Context, actor forum.Actor, tie forum.Tie, 
 
 // Follow starts or stops following a user, and returns their count of followers.
 func (s *Service) Follow(ctx context.Context, actor forum.Actor, user forum.ID, following bool) (int64, error) {
-	if _, err := s.Store.User(ctx, user); err != nil {
+	if other, err := s.Store.User(ctx, user); err != nil {
 		return 0, err
+	} else if other.Erased && following {
+		return 0, forum.ErrErased
 	} else if user == actor.ID {
 		return 0, forum.Refuse(forum.Invalid, "own_account", "you cannot follow yourself")
 	}
@@ -97,8 +99,8 @@ func (s *Service) Bookmark(ctx context.Context, actor forum.Actor, post forum.ID
 
 // Among returns those of some users or posts that the actor has a tie to.
 func (s *Service) Among(ctx context.Context, actor forum.Actor, tie forum.Tie, others ...forum.ID) ([]forum.ID, error) {
-	if len(others) > MaxAsked {
-		return nil, forum.Refuse(forum.Invalid, "too_many_ids", "ids names %d; the limit is %d", len(others), MaxAsked)
+	if err := forum.CheckCount("the list of ids", len(others), MaxAsked); err != nil {
+		return nil, err
 	}
 	named := make([]forum.Bond, len(others))
 	for i, other := range others {

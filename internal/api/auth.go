@@ -92,12 +92,12 @@ func (s *server) actorFor(r *http.Request, authorization string) (forum.Actor, e
 	if authorization == "" {
 		return forum.Actor{Client: from}, forum.ErrSignIn
 	}
-	scheme, token, _ := strings.Cut(authorization, " ")
-	if !strings.EqualFold(scheme, "Bearer") {
+	token, bears := forum.BearerToken(authorization)
+	if !bears {
 		return forum.Actor{}, errNotBearer
 	}
 	if s.Gate.Controls(r) {
-		return s.Accounts.Operator(r.Context(), strings.TrimSpace(token), from)
+		return s.Accounts.Operator(r.Context(), token, from)
 	}
-	return s.Accounts.Authenticate(r.Context(), strings.TrimSpace(token), from)
+	return s.Accounts.Authenticate(r.Context(), token, from)
 }

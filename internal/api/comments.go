@@ -50,7 +50,7 @@ func (s *server) commentRoutes() {
 		KeyParam
 		Body newComment
 	}) (*created[discussion.Comment], error) {
-		parent, err := inputID("parent_id", in.Body.ParentID)
+		parent, err := forum.OptionalID("parent_id", in.Body.ParentID)
 		if err != nil {
 			return nil, err
 		}

@@ -66,8 +66,8 @@ func (s *server) moderationRoutes() {
 
 	handle(s, route{id: "list-queue", tag: tag, pattern: "GET /moderation/queue", summary: "List what is held or reported on the whole site (moderators)"},
 		func(ctx context.Context, in *queueParams) (page discussion.List[moderation.Item], err error) {
-			post, badPost := inputID("post", in.Post)
-			author, badAuthor := inputID("author", in.Author)
+			post, badPost := forum.OptionalID("post", in.Post)
+			author, badAuthor := forum.OptionalID("author", in.Author)
 			if err := cmp.Or(badPost, badAuthor); err != nil {
 				return page, err
 			}
@@ -88,7 +88,7 @@ func (s *server) moderationRoutes() {
 			Moderator string `query:"moderator" doc:"A user's id"`
 			PageParams
 		}) (page discussion.List[moderation.LogLine], err error) {
-			moderator, err := inputID("moderator", in.Moderator)
+			moderator, err := forum.OptionalID("moderator", in.Moderator)
 			if err != nil {
 				return page, err
 			}

@@ -37,18 +37,10 @@ func pathID(id *forum.ID, name, text string) []error {
 	return nil
 }
 
-func inputID(name, text string) (forum.ID, error) {
-	id, ok := forum.ParseID(text)
-	if !ok && text != "" {
-		return 0, forum.BadID(forum.Invalid, name, text)
-	}
-	return id, nil
-}
-
 func inputIDs(name string, texts []string) (ids []forum.ID, err error) {
 	ids = make([]forum.ID, len(texts))
 	for i := 0; i < len(ids) && err == nil; i++ {
-		ids[i], err = inputID(name, texts[i])
+		ids[i], err = forum.OptionalID(name, texts[i])
 	}
 	return ids, err
 }

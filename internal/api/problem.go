@@ -108,7 +108,7 @@ func (s *server) finishProblem(ctx huma.Context, _ string, body any) (any, error
 		return body, nil
 	}
 	r, w := humago.Unwrap(ctx)
-	p.RequestID = w.Header().Get(requestIDHeader)
+	p.RequestID = w.Header().Get(forum.RequestIDHeader)
 	w.Header().Set("Cache-Control", "no-store")
 	switch p.Status {
 	case http.StatusPermanentRedirect:

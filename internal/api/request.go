@@ -14,8 +14,6 @@ import (
 	"github.com/storey/storey/internal/forum"
 )
 
-const requestIDHeader = "X-Request-Id"
-
 // A caller's own id is kept, so that it can be followed across systems, if it is safe to log and to send back.
 var usableRequestID = regexp.MustCompile(`^[\w.:/=+-]{1,128}$`)
 
@@ -29,11 +27,11 @@ func (s *server) HandleFunc(pattern string, serve func(http.ResponseWriter, *htt
 }
 
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	id := r.Header[requestIDHeader]
+	id := r.Header[forum.RequestIDHeader]
 	if len(id) != 1 || !usableRequestID.MatchString(id[0]) {
 		id = []string{forum.ID(rand.Int64()).String()}
 	}
-	w.Header()[requestIDHeader], w.Header()["X-Content-Type-Options"] = id, nosniff
+	w.Header()[forum.RequestIDHeader], w.Header()["X-Content-Type-Options"] = id, nosniff
 	defer func() {
 		if value := recover(); value == http.ErrAbortHandler { //nolint:errorlint // net/http compares it the same way
 			panic(value)

@@ -31,16 +31,18 @@ type Storage struct {
 	DBConnections int    `name:"db-connections" default:"32" help:"Most connections to that database, half of them for writes."`
 	NoMigrate     bool   `help:"Refuse an old schema instead of migrating it."`
 
-	// MustExist is for commands that only read, to which a mistyped name must not look like an empty site.
+	// MustExist keeps a command from creating a MySQL database under a mistyped name. A data folder is always created.
 	MustExist bool `kong:"-"`
-	// Trace, when set, sees every SQL statement.
+	// NoUpgrade is for a dry run.
+	NoUpgrade bool `kong:"-"`
+	// Trace lets tests see every SQL statement.
 	Trace func(query string, args []any) `kong:"-"`
 }
 
 // StoreOptions are those that open the site.
 func (s Storage) StoreOptions(log *slog.Logger) store.Options {
 	return store.Options{
-		Dir: s.Data, URL: s.DB, Connections: s.DBConnections, NoMigration: s.NoMigrate, MustExist: s.MustExist,
+		Dir: s.Data, URL: s.DB, Connections: s.DBConnections, NoMigration: s.NoMigrate, NoUpgrade: s.NoUpgrade, MustExist: s.MustExist,
 		Log: log, Trace: s.Trace,
 	}
 }
@@ -65,7 +67,7 @@ type Config struct {
 
 	Listen           string        `default:"127.0.0.1:8080" help:"Address to serve on."`
 	DBReplica        []string      `name:"db-replica" sep:" " placeholder:"URL" help:"A read replica of --db; repeatable. On Vitess, the same URL with @replica after the keyspace."`
-	Redis            string        `placeholder:"URL" help:"redis://host:port of Redis or Valkey, single or cluster, through which nodes share their cached pages."`
+	Redis            string        `placeholder:"URL" help:"redis://host:port of Redis or Valkey, single or cluster, through which nodes share cached pages, rate limits, leaderboards, switches and the filter of ids."`
 	Roles            []string      `default:"posts,comments,other,workers" enum:"posts,comments,other,workers" help:"What this process does: three kinds of route, and the workers that deliver events and run periodic jobs."`
 	PublicURL        string        `name:"public-url" placeholder:"URL" help:"The address at which people reach this site."`
 	TrustedProxy     []limit.Proxy `placeholder:"RANGE" help:"An address or range whose X-Forwarded-For is believed, such as your proxy or your backend; repeatable."`

@@ -38,13 +38,14 @@ func Import(ctx context.Context, storage Storage, log *slog.Logger, in Importing
 		}
 		defer os.RemoveAll(storage.Data)
 	}
+	storage.NoUpgrade = in.DryRun
 	site, err := Open(ctx, storage, log)
 	if err != nil {
 		return nil, err
 	}
 	report, err := write(site)
 	switch err = errors.Join(err, site.Close()); {
-	case err == nil || errors.Is(err, backup.ErrNotEmpty):
+	case err == nil || in.DryRun || errors.Is(err, backup.ErrNotEmpty):
 		return report, err
 	case ctx.Err() != nil:
 		err = errors.New("interrupted")
@@ -95,7 +96,7 @@ func (s *Site) load(ctx context.Context, plan *transfer.Plan, options transfer.L
 	if err != nil {
 		return nil, err
 	}
-	return report, s.Outbox.DrainTelling(ctx, options.Progress("indexing", 0))
+	return report, s.Outbox.Finish(ctx, options.Progress("indexing", 0))
 }
 
 // Export writes a site to a file.

@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"time"
 
@@ -40,13 +41,16 @@ func (s Schedule) Job(data string, log *slog.Logger) upkeep.Job {
 
 const datedName = "storey-2006-01-02T150405.000Z.zip"
 
+// unfinished matches what a killed backup with a dated name has left.
+var unfinished = regexp.MustCompile(`^\.storey-[\dT.-]+Z\.zip\.partial-\d+$`)
+
 // Into writes a backup with a dated name into a folder. It then deletes those so named that are not among the newest few.
 func Into(ctx context.Context, data, dir string, keep uint, progress transfer.Progress) (string, error) {
 	path := filepath.Join(dir, time.Now().UTC().Format(datedName))
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", err
 	}
-	if err := cmp.Or(removeAll(dir, ".storey-"), Write(ctx, data, path, progress)); err != nil {
+	if err := cmp.Or(removeAll(dir, unfinished.MatchString), Write(ctx, data, path, progress)); err != nil {
 		return "", err
 	}
 	entries, err := os.ReadDir(dir)

@@ -54,7 +54,7 @@ func (f *File) Restore(ctx context.Context, data string, how Restoring, progress
 	case len(present) > 0 && !how.Replace:
 		return done, fmt.Errorf("%s has %s already; give another --data, or --replace to move that aside", data, strings.Join(present, ", "))
 	default:
-		err = cmp.Or(checkUnused(ctx, data), os.MkdirAll(data, 0o700), removeAll(data, staging))
+		err = cmp.Or(checkUnused(ctx, data), os.MkdirAll(data, 0o700), removeAll(data, starting(staging)))
 	}
 	if err != nil {
 		return done, err

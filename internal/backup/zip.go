@@ -66,7 +66,7 @@ func partial(path string) string { return "." + filepath.Base(path) + ".partial-
 // pack gives the file its name only once it is whole and on the disk. fill gets a scratch folder beside it.
 func pack(path, format string, version int, fill func(p *packer, scratch string) error) error {
 	dir := filepath.Dir(path)
-	if err := removeAll(dir, partial(path)); err != nil {
+	if err := removeAll(dir, starting(partial(path))); err != nil {
 		return err
 	}
 	scratch, err := os.MkdirTemp(dir, partial(path))
@@ -91,10 +91,14 @@ func pack(path, format string, version int, fill func(p *packer, scratch string)
 }
 
 // removeAll deletes what a killed run left.
-func removeAll(dir, prefix string) error {
+func starting(prefix string) func(string) bool {
+	return func(name string) bool { return strings.HasPrefix(name, prefix) }
+}
+
+func removeAll(dir string, leftOver func(name string) bool) error {
 	entries, err := os.ReadDir(dir)
 	for i := 0; i < len(entries) && err == nil; i++ {
-		if strings.HasPrefix(entries[i].Name(), prefix) {
+		if leftOver(entries[i].Name()) {
 			err = os.RemoveAll(filepath.Join(dir, entries[i].Name()))
 		}
 	}

@@ -92,8 +92,8 @@ func origins(addresses []string) ([]string, error) {
 
 // SaveBoard creates a board or changes its settings, for an admin.
 func (s *Service) SaveBoard(ctx context.Context, actor forum.Actor, name string, in BoardSettings) (Board, error) {
-	if actor.Role != forum.RoleAdmin {
-		return Board{}, forum.OnlyBy("an admin", "set up a board")
+	if err := actor.CheckAdmin("set up a board"); err != nil {
+		return Board{}, err
 	}
 	slug, err := forum.BoardSlug(name)
 	if err != nil {
@@ -109,11 +109,11 @@ func (s *Service) SaveBoard(ctx context.Context, actor forum.Actor, name string,
 	if in.Origins != nil && err == nil {
 		board.Origins, err = origins(*in.Origins)
 	}
+	if in.Policy != nil && err == nil {
+		board.Policy, err = *in.Policy, forum.CheckChoice("policy", *in.Policy, forum.PublishAll, forum.HoldFirst, forum.HoldAll)
+	}
 	if err != nil {
 		return Board{}, err
-	}
-	if in.Policy != nil {
-		board.Policy = *in.Policy
 	}
 	if in.Guests != nil {
 		board.Guests = *in.Guests

@@ -33,8 +33,8 @@ func (s *Service) Threads(ctx context.Context, board, origin string, pages []for
 	if board, err = s.embeddable(board, origin); err != nil {
 		return found, err
 	}
-	if len(pages) > MaxPages {
-		return found, forum.Refuse(forum.Invalid, "too_many_ids", "pages has %d entries; the limit is %d", len(pages), MaxPages)
+	if err := forum.CheckCount("pages", len(pages), MaxPages); err != nil {
+		return found, err
 	}
 	names := make([]forum.Digest, len(pages))
 	for i, page := range pages {
@@ -112,17 +112,18 @@ func (s *Service) startThread(ctx context.Context, actor forum.Actor, in PageCom
 	if err = cmp.Or(s.screen.CheckOrigin(in.Board, origin), forum.CheckLength("url", in.URL, forum.MaxURLLength), err); err != nil {
 		return shown, false, err
 	}
-	t.Board = in.Board
+	t.Board, t.Post = in.Board, name.Owner() // the limits must tell pages apart, though they have no posts yet
 	p := passed{receipt: t.Receipt}
 	if p.verdict, p.unlessReplay, err = s.review(ctx, actor, comment.Post, t); err != nil {
 		return shown, false, err
 	}
-	if p.thread, err = s.threadFor(ctx, in, p.verdict.Move); err != nil {
-		return shown, false, err
+	var ids map[forum.Digest]forum.ID
+	if p.thread, err = s.threadFor(ctx, in, p.verdict.Move); err == nil {
+		// Every first commenter gets the same id, and whoever locks it first creates the post.
+		ids, err = s.store.ReserveNames(ctx, name)
 	}
-	// Every first commenter gets the same id, and whoever locks it first creates the post.
-	ids, err := s.store.ReserveNames(ctx, name)
 	if comment.Post = ids[name]; err != nil {
+		p.verdict.Settle(err, false, 0)
 		return shown, false, err
 	}
 	if shown, replayed, err = s.addReviewed(ctx, actor, comment, p); err == nil {

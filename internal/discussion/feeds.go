@@ -62,8 +62,8 @@ func (s *Service) OwnPosts(ctx context.Context, viewer forum.Actor, shelf forum.
 
 // WithheldPosts lists the site's posts on one shelf for a moderator, newest first.
 func (s *Service) WithheldPosts(ctx context.Context, viewer forum.Actor, shelf forum.Status, paging Paging) (List[Summary], error) {
-	if !viewer.Moderates() {
-		return List[Summary]{}, forum.OnlyBy("a moderator", "list posts that are not public")
+	if err := viewer.CheckModerator("list posts that are not public"); err != nil {
+		return List[Summary]{}, err
 	}
 	if shelf == forum.Draft && viewer.Role != forum.RoleAdmin {
 		return List[Summary]{}, forum.OnlyBy("an admin", "list other users' drafts")

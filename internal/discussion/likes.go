@@ -66,8 +66,8 @@ func (s *Service) ViewerState(ctx context.Context, viewer forum.Actor, post foru
 	if !viewer.SignedIn() {
 		return state, forum.ErrSignIn
 	}
-	if len(comments) > MaxViewerComments {
-		return state, forum.Refuse(forum.Invalid, "too_many_ids", "comments names %d ids; the limit is %d", len(comments), MaxViewerComments)
+	if err := forum.CheckCount("comments", len(comments), MaxViewerComments); err != nil {
+		return state, err
 	}
 	err = source(s.store.ReadPostAnywhere).read(ctx, viewer, post, func(snap *store.Snapshot) error {
 		state = ViewerState{LikedComments: []forum.ID{}, HeldComments: []Comment{}}

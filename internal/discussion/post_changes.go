@@ -1,6 +1,7 @@
 package discussion
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -62,7 +63,7 @@ func (edit PostEdit) applyTo(t *screen.Submission, actor forum.Actor, post *foru
 
 // EditPost changes a post's title or text, for its author or an admin. Its author's edit is reviewed again.
 func (s *Service) EditPost(ctx context.Context, actor forum.Actor, id forum.ID, edit PostEdit) (Post, error) {
-	return reviewed(func() (Post, error) {
+	return reviewed(func() (_ Post, err error) {
 		before, t, err := s.standing(ctx, actor, id)
 		if err != nil {
 			return Post{}, err
@@ -75,6 +76,7 @@ func (s *Service) EditPost(ctx context.Context, actor forum.Actor, id forum.ID, 
 		if err != nil {
 			return Post{}, err
 		}
+		defer func() { verdict.Settle(err, false, 0) }()
 		excerpt := markup.Excerpt(verdict.Text.HTML)
 		return s.changePost(ctx, actor, id, func(tx *store.PostTx, post *forum.Post) error {
 			if err := sameAsReviewed(&before, post); err != nil || verdict.Title == old.Title && verdict.Text == old.Text {
@@ -103,7 +105,7 @@ func (s *Service) MovePost(ctx context.Context, actor forum.Actor, id forum.ID, 
 	return shown, err
 }
 
-func (s *Service) publish(ctx context.Context, actor forum.Actor, id forum.ID, change Change) (Post, error) {
+func (s *Service) publish(ctx context.Context, actor forum.Actor, id forum.ID, change Change) (_ Post, err error) {
 	before, t, err := s.standing(ctx, actor, id)
 	var verdict screen.Verdict
 	if t.Private = false; err == nil && before.Status == forum.Draft {
@@ -112,8 +114,9 @@ func (s *Service) publish(ctx context.Context, actor forum.Actor, id forum.ID, c
 	if err != nil {
 		return Post{}, err
 	}
+	defer func() { verdict.Settle(err, false, 0) }()
 	return s.changePost(ctx, actor, id, func(tx *store.PostTx, post *forum.Post) error {
-		if err := sameAsReviewed(&before, post); err != nil {
+		if err := cmp.Or(sameAsReviewed(&before, post), change.check(post.Revision)); err != nil {
 			return err
 		}
 		if post.Status == forum.Draft && (verdict.Title != t.Title || verdict.Text != t.Text) { // a mask has come since
@@ -122,7 +125,7 @@ func (s *Service) publish(ctx context.Context, actor forum.Actor, id forum.ID, c
 		if verdict.Holds() {
 			return tx.MovePost(verdict.Move, tx.Now())
 		}
-		return change.apply(tx, actor, post)
+		return Change{Status: change.Status, Reason: change.Reason}.apply(tx, actor, post) // masking may have raised the revision
 	})
 }
 

@@ -3,7 +3,6 @@ package discussion
 import (
 	"context"
 
-	"github.com/storey/storey/internal/forum"
 	"github.com/storey/storey/internal/store"
 )
 
@@ -26,17 +25,4 @@ func (s *Service) Quotes(ctx context.Context, refs []store.Ref) ([]Quote, error)
 		}
 	}
 	return shown, s.Name(ctx, named)
-}
-
-// Subscribe starts or stops telling the actor of a post's new comments.
-func (s *Service) Subscribe(ctx context.Context, actor forum.Actor, post forum.ID, subscribed bool) error {
-	if err := s.screen.AdmitTie(ctx, actor, subscribed); err != nil {
-		return err
-	}
-	return s.write(ctx, actor, post, store.Needs{}, func(tx *store.PostTx) error {
-		if _, err := visiblePost(tx, actor); err != nil {
-			return err
-		}
-		return tx.SetSubscribed(actor.ID, subscribed)
-	})
 }

@@ -51,24 +51,3 @@ func (s *Service) trustNow(ctx context.Context, post, author forum.ID, status fo
 		}
 	}
 }
-
-// Pin shows a published comment above a post's first page, or stops doing so.
-func (s *Service) Pin(ctx context.Context, actor forum.Actor, post, id forum.ID, pinned bool) error {
-	if !actor.Moderates() {
-		return forum.OnlyBy("a moderator", "pin a comment")
-	}
-	return s.write(ctx, actor, post, store.Needs{Comment: id}, func(tx *store.PostTx) error {
-		p, err := visiblePost(tx, actor)
-		if err != nil {
-			return err
-		}
-		c, err := tx.Comment(id)
-		if err == nil && pinned {
-			err = p.CheckPin(c)
-		}
-		if err == nil {
-			tx.SetPinned(c, actor.ID, pinned)
-		}
-		return err
-	})
-}

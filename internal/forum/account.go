@@ -1,6 +1,7 @@
 package forum
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,7 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// Account is a user who signs in here. A guest has one with no password and no role.
+// Account is a user who signs in here. A guest has one with no password.
 type Account struct {
 	User
 	Role     Role
@@ -79,7 +80,7 @@ func (k *APIKey) Role() Role {
 const MaxUserName = 30
 
 var (
-	userNamePattern = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_.·-]{1,29}$`)
+	userNamePattern = regexp.MustCompile(fmt.Sprintf(`^[\pL\pN][\pL\pM\pN_.·-]{1,%d}$`, MaxUserName-1))
 	latin           = regexp.MustCompile(`\p{Latin}`)
 	likeLatin       = regexp.MustCompile(`[\p{Cyrillic}\p{Greek}]`)
 	errUserName     = Refuse(Invalid, "invalid_name", "a user name is 2 to %d letters or digits of any script, with _ . or - between them", MaxUserName)

@@ -4,6 +4,7 @@ package forum
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -57,6 +58,22 @@ func (e *Error) Concerning(about string) *Error {
 // OnlyBy refuses an actor who is not among those that may do something.
 func OnlyBy(who, what string) error {
 	return Refuse(Forbidden, "forbidden", "only %s may %s", who, what)
+}
+
+// CheckChoice refuses a value that is not one of those offered.
+func CheckChoice[T ~string](field string, value T, offered ...T) error {
+	if slices.Contains(offered, value) {
+		return nil
+	}
+	return Refuse(Invalid, "invalid_request", "%s must be one of %v", field, offered)
+}
+
+// CheckCount refuses a list that is too long.
+func CheckCount(field string, count, limit int) error {
+	if count > limit {
+		return Refuse(Invalid, "too_many_ids", "%s has %d entries; the limit is %d", field, count, limit)
+	}
+	return nil
 }
 
 // KindOf returns the kind of a refusal, or zero for any other error.

@@ -42,7 +42,7 @@ type Event struct {
 	Owner     ID        `json:"-"`
 	Seq       int64     `json:"seq"`
 	Kind      EventKind `json:"kind"`
-	Subject   ID        `json:"subject"` // the post or comment
+	Subject   ID        `json:"subject"` // the post, comment, user or result
 	Actor     ID        `json:"actor,omitempty"`
 	Author    ID        `json:"author,omitempty"` // of a subject that was created or moved
 	From      Status    `json:"from,omitempty"`

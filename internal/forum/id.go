@@ -52,3 +52,12 @@ func (id *ID) UnmarshalText(text []byte) error {
 func BadID(kind ErrorKind, name, text string) error {
 	return Refuse(kind, "invalid_id", "%s %.40q is not an id: an id is %d lower-case letters and digits", name, text, idLength)
 }
+
+// OptionalID reads a field that holds an id or nothing.
+func OptionalID(field, text string) (ID, error) {
+	id, ok := ParseID(text)
+	if !ok && text != "" {
+		return 0, BadID(Invalid, field, text)
+	}
+	return id, nil
+}

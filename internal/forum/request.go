@@ -1,6 +1,9 @@
 package forum
 
-import "context"
+import (
+	"context"
+	"strings"
+)
 
 type requestKey struct{}
 
@@ -13,4 +16,16 @@ func WithRequest(ctx context.Context, id string) context.Context {
 func RequestOf(ctx context.Context) string {
 	id, _ := ctx.Value(requestKey{}).(string)
 	return id
+}
+
+// The gate, the API and the pages must agree on these.
+const (
+	RequestIDHeader = "X-Request-Id"
+	SignInCookie    = "storey_sign_in"
+)
+
+// BearerToken returns the token in an Authorization header, and whether it has that form.
+func BearerToken(authorization string) (string, bool) {
+	scheme, token, _ := strings.Cut(authorization, " ")
+	return strings.TrimSpace(token), strings.EqualFold(scheme, "Bearer")
 }

@@ -11,16 +11,15 @@ import (
 
 // Limits on input, in characters unless named otherwise.
 const (
-	DefaultCommentLength = 20_000
-	MaxImportedComment   = 200_000
-	MaxPostLength        = 100_000
-	MaxImportedPost      = 2_000_000
-	MaxTitleLength       = 300
-	MaxReasonLength      = 1_000
-	MaxNameLength        = 100
-	MaxURLLength         = 2_000
-	MaxKeyLength         = 255 // bytes
-	ExcerptLength        = 500
+	MaxImportedComment = 200_000
+	MaxPostLength      = 100_000
+	MaxImportedPost    = 2_000_000
+	MaxTitleLength     = 300
+	MaxReasonLength    = 1_000
+	MaxNameLength      = 100
+	MaxURLLength       = 2_000
+	MaxKeyLength       = 255 // bytes
+	ExcerptLength      = 500
 )
 
 // Text is a body as it was written and as it is shown.

@@ -16,6 +16,9 @@ const (
 	RoleAdmin     Role = "admin"
 )
 
+// Moderates reports whether the role may moderate.
+func (r Role) Moderates() bool { return r == RoleModerator || r == RoleAdmin }
+
 // User is an author as others see them.
 type User struct {
 	ID     ID
@@ -70,7 +73,7 @@ type Sender struct {
 func (a Actor) SignedIn() bool { return a.ID != 0 }
 
 // Moderates reports whether the actor may moderate.
-func (a Actor) Moderates() bool { return a.Role == RoleModerator || a.Role == RoleAdmin }
+func (a Actor) Moderates() bool { return a.Role.Moderates() }
 
 // Toward returns the parties that the actor counts as for something that author wrote.
 func (a Actor) Toward(author ID) Party {
@@ -89,6 +92,22 @@ func (a Actor) Toward(author ID) Party {
 
 // ErrSignIn refuses an anonymous actor.
 var ErrSignIn = Refuse(Unauthenticated, "sign_in_required", "this needs a signed-in user: send Authorization: Bearer with a token")
+
+// CheckAdmin refuses everyone else.
+func (a Actor) CheckAdmin(what string) error {
+	if a.Role != RoleAdmin {
+		return OnlyBy("an admin", what)
+	}
+	return nil
+}
+
+// CheckModerator refuses those who do not moderate.
+func (a Actor) CheckModerator(what string) error {
+	if !a.Moderates() {
+		return OnlyBy("a moderator", what)
+	}
+	return nil
+}
 
 // CheckMember refuses a guest. Guests cost little to make, so all that they may do is comment.
 func (a Actor) CheckMember(what string) error {

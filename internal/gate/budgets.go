@@ -69,7 +69,7 @@ var (
 )
 
 func anonymous(r *http.Request) bool {
-	return r.Header["Authorization"] == nil && !slices.ContainsFunc(r.Header["Cookie"], func(all string) bool { return strings.Contains(all, "storey_sign_in=") })
+	return r.Header["Authorization"] == nil && !slices.ContainsFunc(r.Header["Cookie"], func(all string) bool { return strings.Contains(all, forum.SignInCookie+"=") })
 }
 
 // The marks are narrow enough to spare phones such as the Cubot.

@@ -134,7 +134,7 @@ func (g *Gate) enter(v *visit) error {
 // Admit makes the checks that depend on who is asking.
 func (g *Gate) Admit(r *http.Request, actor forum.Actor) error {
 	to := g.routes[r.Pattern]
-	if to.class == control {
+	if to.class == control || to.class == staff && actor.Moderates() {
 		return nil
 	}
 	if to.feature != "" && !g.on(to.feature, r, actor) {
@@ -143,7 +143,11 @@ func (g *Gate) Admit(r *http.Request, actor forum.Actor) error {
 	if err := g.budgets.admitUser(actor); err != nil {
 		return g.refused(to.class, "bucket", err)
 	}
-	if to.class == writes && !g.pace.wait(r.Context()) {
+	authors := to.class == staff && r.Method != http.MethodGet // they publish by the route that moderators lock by
+	if authors && g.budgets != nil && g.budgets.byClass[writes].spent() {
+		return g.refused(writes, "budget", errClass)
+	}
+	if (to.class == writes || authors) && !g.pace.wait(r.Context()) {
 		return g.refused(writes, "lag", errBehind)
 	}
 	if r.Method != http.MethodGet || to.class == staff {
@@ -203,5 +207,5 @@ func (g *Gate) MayLoad() error {
 	return nil
 }
 
-// Controls reports whether a request is for the status or the switches, which must work without the database.
+// Controls reports whether a request is for a route that must work without the database, such as the switches.
 func (g *Gate) Controls(r *http.Request) bool { return g.routes[r.Pattern].class == control }

@@ -41,7 +41,7 @@ var (
 
 	featureRoutes = map[string]*regexp.Regexp{
 		"comments":      regexp.MustCompile(`^POST .*/comments$|^PATCH .*\{comment\}$|^POST .*\{comment\}/edit$`),
-		"posts":         regexp.MustCompile(`^POST /(posts|new|p/\{post\}/edit)$|^PATCH /posts/\{post\}$`),
+		"posts":         regexp.MustCompile(`^POST /(posts|new|p/\{post\}/edit)$|^PATCH /posts/\{post\}$| /(posts|p)/\{post\}/status$`),
 		"likes":         regexp.MustCompile(`/like$`),
 		"sign-ups":      regexp.MustCompile(`^POST /(accounts|guests|sign-up|guest)$`),
 		"search":        regexp.MustCompile(` /search$`),

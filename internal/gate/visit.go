@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"sync/atomic"
 	"time"
+
+	"github.com/storey/storey/internal/forum"
 )
 
 // visit is one request, and the writer of its answer.
@@ -54,6 +56,6 @@ func (v *visit) end() {
 		if v.route.class == cached { // any other query may hold a token
 			path = r.URL.RequestURI()
 		}
-		g.Log.Info("request", "request_id", v.Header().Get("X-Request-Id"), "request", r.Method+" "+path, "status", status, "took", took)
+		g.Log.Info("request", "request_id", v.Header().Get(forum.RequestIDHeader), "request", r.Method+" "+path, "status", status, "took", took)
 	}
 }

@@ -10,9 +10,6 @@ import (
 	"io/fs"
 	"iter"
 	"log/slog"
-	"mime"
-	"mime/multipart"
-	"net/http"
 	"net/netip"
 	"runtime"
 	"slices"
@@ -144,58 +141,4 @@ func (s *Service) Open(ctx context.Context, viewer forum.Actor, id forum.ID, siz
 		err = errors.Join(errNoImage, err)
 	}
 	return file, err
-}
-
-func (s *Service) isAvatar(ctx context.Context, i forum.Image) (bool, error) {
-	user, err := s.store.User(ctx, i.User)
-	return user.Avatar == forum.Avatar(i.ID), err
-}
-
-// SetAvatar makes one of the actor's uploads their picture.
-func (s *Service) SetAvatar(ctx context.Context, actor forum.Actor, id forum.ID) error {
-	images, err := s.store.Images(ctx, id)
-	if err = cmp.Or(actor.CheckMember("have a picture"), actor.CheckFree(), err); err != nil {
-		return err
-	}
-	i := images[id]
-	if i.User != actor.ID {
-		return forum.Refuse(forum.Invalid, "invalid_image", "image_id is not an upload of yours")
-	}
-	was := i.DueAt
-	i.DueAt = max(was+1, forum.Now().Add(unusedLifetime)) // a sweep that is under way then leaves it
-	if kept, err := s.store.SettleImage(ctx, i, was); err != nil || !kept {
-		return cmp.Or(err, error(errNoImage))
-	}
-	return s.store.SetAvatar(ctx, actor.ID, id)
-}
-
-// ClearAvatar takes away the actor's own picture or, for a moderator, another's.
-func (s *Service) ClearAvatar(ctx context.Context, actor forum.Actor, user forum.ID) error {
-	if actor.Toward(user) == 0 {
-		return forum.OnlyBy("a moderator", "remove another's picture")
-	}
-	if _, err := s.store.User(ctx, user); err != nil {
-		return err
-	}
-	if err := s.store.SetAvatar(ctx, user, 0); err != nil || user == actor.ID {
-		return err
-	}
-	return s.store.LogAction(ctx, forum.Action{Moderator: actor.ID, Kind: "avatar.removed", User: user})
-}
-
-// MaxRequestBytes holds the largest image in a form.
-const MaxRequestBytes = MaxBytes + 64<<10
-
-// FileIn returns a request's body or, if that is a multipart form, its first file.
-func FileIn(contentType string, body io.Reader) io.Reader {
-	if kind, parameters, _ := mime.ParseMediaType(contentType); kind == "multipart/form-data" {
-		for form := multipart.NewReader(body, parameters["boundary"]); ; {
-			if part, err := form.NextPart(); err != nil {
-				return http.NoBody
-			} else if part.FileName() != "" {
-				return part
-			}
-		}
-	}
-	return body
 }

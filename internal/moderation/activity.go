@@ -19,7 +19,7 @@ type DayActivity struct {
 
 // Activity returns the last days, oldest first and ending with today.
 func (s *Service) Activity(ctx context.Context, actor forum.Actor, days int) ([]DayActivity, error) {
-	if err := moderators(actor, "read the activity"); err != nil {
+	if err := actor.CheckModerator("read the activity"); err != nil {
 		return nil, err
 	}
 	all := make([]DayActivity, min(max(days, 1), MaxDays))

@@ -59,11 +59,11 @@ func (in *NewBan) check(by forum.Actor) error {
 
 // Ban is in force on this node when it returns. The user's content goes in the background.
 func (s *Service) Ban(ctx context.Context, actor forum.Actor, in NewBan) (shown ShownBan, err error) {
-	if err := cmp.Or(moderators(actor, "ban"), in.check(actor)); err != nil {
+	if err := cmp.Or(actor.CheckModerator("ban"), in.check(actor)); err != nil {
 		return shown, err
 	}
 	if in.User != 0 {
-		if shown.Banned, err = s.user(ctx, in.User); err != nil {
+		if shown.Banned, err = s.author(ctx, in.User); err != nil {
 			return shown, err
 		}
 	}
@@ -95,7 +95,7 @@ func banAction(actor forum.Actor, kind string, ban forum.Ban) forum.Action {
 
 // Lift ends a ban. What it removed or held stays so.
 func (s *Service) Lift(ctx context.Context, actor forum.Actor, id forum.ID) error {
-	if err := moderators(actor, "lift a ban"); err != nil {
+	if err := actor.CheckModerator("lift a ban"); err != nil {
 		return err
 	}
 	ban, found, err := s.Store.Ban(ctx, id)
@@ -110,7 +110,7 @@ func (s *Service) Lift(ctx context.Context, actor forum.Actor, id forum.ID) erro
 func (s *Service) Bans(ctx context.Context, actor forum.Actor, paging discussion.Paging) (page discussion.List[ShownBan], err error) {
 	const list = "bans"
 	after, err := forum.ParseCursor(list, paging.Cursor)
-	if err = cmp.Or(moderators(actor, "list the bans"), err); err != nil {
+	if err = cmp.Or(actor.CheckModerator("list the bans"), err); err != nil {
 		return page, err
 	}
 	bans, err := s.Store.Bans(ctx, cmp.Or(after.ID, math.MaxInt64), paging.Limit+1)

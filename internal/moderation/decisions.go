@@ -1,6 +1,7 @@
 package moderation
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -38,13 +39,10 @@ type Outcome struct {
 
 // Decide applies one decision to many items, each by itself. After an error it is safe to send them all again.
 func (s *Service) Decide(ctx context.Context, actor forum.Actor, decision Decision, reason string, targets []Target) ([]Outcome, error) {
-	if err := moderators(actor, "decide on the queue"); err != nil {
-		return nil, err
-	}
-	if len(targets) > MaxDecisions {
-		return nil, forum.Refuse(forum.Invalid, "too_many_ids", "items has %d entries; the limit is %d", len(targets), MaxDecisions)
-	}
-	if err := forum.CheckLength("reason", reason, forum.MaxReasonLength); err != nil {
+	if err := cmp.Or(
+		actor.CheckModerator("decide on the queue"), forum.CheckChoice("decision", decision, Approve, Remove),
+		forum.CheckCount("items", len(targets), MaxDecisions), forum.CheckLength("reason", reason, forum.MaxReasonLength),
+	); err != nil {
 		return nil, err
 	}
 	outcomes := make([]Outcome, len(targets))

@@ -40,7 +40,7 @@ type Complaint struct {
 
 // Queue lists the site's open cases. What has been decided is left out at once, so a page may be short.
 func (s *Service) Queue(ctx context.Context, actor forum.Actor, filter Filter, paging discussion.Paging) (page discussion.List[Item], err error) {
-	if err := moderators(actor, "read the queue"); err != nil {
+	if err := actor.CheckModerator("read the queue"); err != nil {
 		return page, err
 	}
 	if filter.Board != "" {

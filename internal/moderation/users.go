@@ -39,7 +39,7 @@ func (s *Service) members(ctx context.Context, users []forum.User) ([]Member, er
 func (s *Service) Users(ctx context.Context, actor forum.Actor, name string, paging discussion.Paging) (page discussion.List[Member], err error) {
 	const list = "users"
 	after, err := forum.ParseCursor(list, paging.Cursor)
-	if err = cmp.Or(moderators(actor, "list the users"), err); err != nil {
+	if err = cmp.Or(actor.CheckModerator("list the users"), err); err != nil {
 		return page, err
 	}
 	users, err := s.Store.FindUsers(ctx, strings.TrimSpace(name), cmp.Or(after.ID, math.MaxInt64), paging.Limit+1)
@@ -51,13 +51,9 @@ func (s *Service) Users(ctx context.Context, actor forum.Actor, name string, pag
 	return page, err
 }
 
-func (s *Service) user(ctx context.Context, id forum.ID) (*discussion.Author, error) {
-	users, err := s.Store.Users(ctx, []forum.ID{id})
-	user, found := users[id]
-	if err != nil || !found {
-		return nil, cmp.Or(err, error(forum.ErrNoUser))
-	}
-	return new(discussion.Author(user)), nil
+func (s *Service) author(ctx context.Context, id forum.ID) (*discussion.Author, error) {
+	user, err := s.Store.User(ctx, id)
+	return new(discussion.Author(user)), err
 }
 
 // Dossier is what a moderator needs to know before banning a user.
@@ -69,14 +65,14 @@ type Dossier struct {
 
 // Dossier describes a user.
 func (s *Service) Dossier(ctx context.Context, actor forum.Actor, id forum.ID) (Dossier, error) {
-	if err := moderators(actor, "look into a user"); err != nil {
+	if err := actor.CheckModerator("look into a user"); err != nil {
 		return Dossier{}, err
 	}
-	user, err := s.user(ctx, id)
+	user, err := s.Store.User(ctx, id)
 	if err != nil {
 		return Dossier{}, err
 	}
-	members, err := s.members(ctx, []forum.User{forum.User(*user)})
+	members, err := s.members(ctx, []forum.User{user})
 	if err != nil {
 		return Dossier{}, err
 	}

@@ -78,7 +78,7 @@ func (s *Service) textOf(ctx context.Context, c forum.Case) (text *Text, err err
 	if err != nil || text == nil {
 		return nil, err
 	}
-	if text.Author, err = s.user(ctx, c.Author); err != nil {
+	if text.Author, err = s.author(ctx, c.Author); err != nil {
 		return nil, err
 	}
 	text.sender, _, err = s.Store.Sender(ctx, c.Author)

@@ -20,6 +20,8 @@ type NewWordList struct {
 	Substrings bool         `json:"substrings,omitempty" doc:"Match Latin entries inside words too"`
 	Text       string       `json:"text,omitempty" doc:"The list as a file would hold it, up to 8 MiB"`
 	Entries    []string     `json:"entries,omitempty" doc:"More entries"`
+	// OnlyNew refuses to replace one.
+	OnlyNew bool `json:"-"`
 }
 
 // SavedWordList is a list with what its keeper should know about it.
@@ -30,12 +32,7 @@ type SavedWordList struct {
 
 var errNoWordList = forum.Refuse(forum.NotFound, "word_list_not_found", "there is no such word list")
 
-func keepsWords(actor forum.Actor) error {
-	if actor.Role != forum.RoleAdmin {
-		return forum.OnlyBy("an admin", "keep the word lists")
-	}
-	return nil
-}
+func keepsWords(actor forum.Actor) error { return actor.CheckAdmin("keep the word lists") }
 
 // WordLists describes the stored lists, and then this node's files.
 func (s *Service) WordLists(ctx context.Context, actor forum.Actor) ([]forum.WordList, error) {
@@ -65,6 +62,9 @@ func (s *Service) SaveWordList(ctx context.Context, actor forum.Actor, name stri
 		return saved, err
 	}
 	list := words.List{Action: cmp.Or(in.Action, words.Block), Substrings: in.Substrings}
+	if err := forum.CheckChoice("action", list.Action, words.Block, words.Hold, words.Mask, words.Allow); err != nil {
+		return saved, err
+	}
 	if list.Name, err = forum.BoardSlug(name); err != nil {
 		return saved, forum.Refuse(forum.Invalid, "invalid_word_list", "a list's name is 1 to 64 letters or digits, with - or _ between them")
 	}
@@ -78,19 +78,25 @@ func (s *Service) SaveWordList(ctx context.Context, actor forum.Actor, name stri
 	if err != nil {
 		return saved, err
 	}
-	if len(slices.DeleteFunc(others, func(l forum.WordList) bool { return l.Name == list.Name })) >= MaxWordLists {
+	if exists := slices.ContainsFunc(others, func(l forum.WordList) bool { return l.Name == list.Name }); exists && in.OnlyNew {
+		return saved, forum.Refuse(forum.Conflict, "name_taken", "that name is taken")
+	} else if !exists && len(others) >= MaxWordLists {
 		return saved, forum.Refuse(forum.Invalid, "invalid_word_list", "a site has at most %d word lists", MaxWordLists)
 	}
-	broad := words.TooBroad(list)
-	saved = SavedWordList{TooBroad: append([]string{}, broad[:min(len(broad), 100)]...), WordList: forum.WordList{
-		Name: list.Name, Action: string(list.Action), Substrings: list.Substrings, EntryCount: len(list.Entries), UpdatedAt: forum.Now(),
-	}}
+	saved.WordList = forum.WordList{Name: list.Name, Action: string(list.Action), Substrings: list.Substrings, EntryCount: len(list.Entries), UpdatedAt: forum.Now()}
 	whole := saved.WordList
 	whole.Text = strings.Join(list.Entries, "\n")
+	saved.TooBroad = TooBroad(whole)
 	defer s.Screen.Changed(ctx)
 	return saved, s.Store.SaveWordList(ctx, whole, forum.Action{
 		Moderator: actor.ID, Kind: "words.saved", Detail: fmt.Sprintf("%s: %s, %d entries", list.Name, list.Action, len(list.Entries)),
 	})
+}
+
+// TooBroad returns the first 100 entries of a stored list that will match much everyday text.
+func TooBroad(list forum.WordList) []string {
+	broad := words.TooBroad(words.List{Action: words.Action(list.Action), Substrings: list.Substrings, Entries: strings.Split(list.Text, "\n")})
+	return append([]string{}, broad[:min(len(broad), 100)]...)
 }
 
 // DeleteWordList deletes a stored list.

@@ -116,7 +116,7 @@ func (m *Monitor) Record(context.Context) error {
 // Survey reads what changes slowly: parked work, the webhooks' queues and the last check.
 func (m *Monitor) Survey(ctx context.Context) error {
 	var parked []Parked
-	err := m.eachParked(ctx, func(d store.Delivery) error {
+	err := m.Outbox.EachParked(ctx, func(d store.Delivery) error {
 		parked = append(parked, Parked{Consumer: d.Consumer, Owner: d.Owner, Events: d.Last - d.Done, Error: d.LastError})
 		return nil
 	})
@@ -136,19 +136,6 @@ func (m *Monitor) Survey(ctx context.Context) error {
 	return nil
 }
 
-func (m *Monitor) eachParked(ctx context.Context, fn func(store.Delivery) error) error {
-	for _, c := range m.Outbox.Consumers {
-		parked, err := m.Store.ParkedDeliveries(ctx, c.Name)
-		for i := 0; i < len(parked) && err == nil; i++ {
-			err = fn(parked[i])
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // Status is the state of the node that answers.
 type Status struct {
 	Switches    map[string]int  `json:"switches" doc:"level, and each feature's percentage"`
@@ -162,10 +149,7 @@ type Status struct {
 }
 
 func onlyAdmins(actor forum.Actor) error {
-	if actor.Role != forum.RoleAdmin {
-		return forum.OnlyBy("an admin", "see the status and set the switches")
-	}
-	return nil
+	return actor.CheckAdmin("see the status and set the switches")
 }
 
 // Status falls back on what it last knew when the database is away.
@@ -199,7 +183,7 @@ func (m *Monitor) Retry(ctx context.Context, actor forum.Actor, consumer string,
 	if err := onlyAdmins(actor); err != nil {
 		return 0, err
 	}
-	err = m.eachParked(ctx, func(d store.Delivery) error {
+	err = m.Outbox.EachParked(ctx, func(d store.Delivery) error {
 		if !slices.Contains([]string{"", d.Consumer}, consumer) || !slices.Contains([]forum.ID{0, d.Owner}, owner) {
 			return nil
 		}

@@ -100,6 +100,9 @@ type Worker struct {
 	Consumers []Consumer
 
 	steps atomic.Int64 // deliveries made
+	// Finish learns from these when all that has failed is due again, and what has been parked.
+	retryAt atomic.Int64
+	parked  atomic.Pointer[error]
 }
 
 // Add makes writers keep events for the consumers. It comes before any write.
@@ -127,42 +130,13 @@ func (w *Worker) follow(ctx context.Context, consumer Consumer) {
 		if err != nil && ctx.Err() == nil && w.Store.Breaker().Closed() {
 			w.Log.Error("deliver events", "consumer", consumer.Name, "error", err)
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(min(time.Duration(taken)*restEach, longestRest)):
-		}
+		Pause(ctx, min(time.Duration(taken)*restEach, longestRest))
 		select {
 		case <-ctx.Done():
 			return
 		case <-time.After(pollEvery):
 		case <-consumer.woken:
 			time.Sleep(shortestRest)
-		}
-	}
-}
-
-// Drain delivers the events that are due and that no other worker holds. It serves the named consumers
-// or, with none named, all but the outlets, which are left to the servers.
-func (w *Worker) Drain(ctx context.Context, only ...string) error {
-	var group errgroup.Group
-	for _, consumer := range w.Consumers {
-		if !consumer.Outlet && only == nil || slices.Contains(only, consumer.Name) {
-			group.Go(func() error { _, err := w.catchUp(ctx, consumer); return err })
-		}
-	}
-	return group.Wait()
-}
-
-// DrainTelling is Drain, and tells advance now and then how many more steps it has taken.
-func (w *Worker) DrainTelling(ctx context.Context, advance func(int64)) error {
-	drained := make(chan error)
-	go func() { drained <- w.Drain(ctx) }()
-	for {
-		select {
-		case err := <-drained:
-			return err
-		case <-time.After(pollEvery):
-			advance(w.steps.Swap(0))
 		}
 	}
 }
@@ -222,7 +196,14 @@ func (w *Worker) deliver(ctx, working context.Context, consumer Consumer, d stor
 	d.Failures++
 	d.Parked, d.LastError = policy.MaxBackoff == 0 && d.Failures >= policy.Attempts, failure.Error()
 	w.Log.ErrorContext(ctx, "handle events", "consumer", consumer.Name, "owner", d.Owner, "failures", d.Failures, "parked", d.Parked, "error", failure)
-	return false, w.Store.PostponeDelivery(ctx, d, forum.Now().Add(wait))
+	due := forum.Now().Add(wait)
+	for latest := w.retryAt.Load(); latest < int64(due) && !w.retryAt.CompareAndSwap(latest, int64(due)); {
+		latest = w.retryAt.Load()
+	}
+	if d.Parked {
+		w.parked.Store(new(fmt.Errorf("events for %s are parked until storey check --repair: %w", consumer.Name, failure)))
+	}
+	return false, w.Store.PostponeDelivery(ctx, d, due)
 }
 
 // work handles the events that the consumer wants, and takes one step of any sweep that is owed.

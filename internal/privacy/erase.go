@@ -35,8 +35,8 @@ func (s *Service) EraseSelf(ctx context.Context, actor forum.Actor, password str
 
 // Erase is an admin's erasure of any user.
 func (s *Service) Erase(ctx context.Context, actor forum.Actor, user forum.ID) (done bool, err error) {
-	if actor.Role != forum.RoleAdmin {
-		return false, forum.OnlyBy("an admin", "erase another user")
+	if err := actor.CheckAdmin("erase another user"); err != nil {
+		return false, err
 	} else if user == actor.ID {
 		return false, forum.OnlyBy("another admin", "erase an admin here")
 	}

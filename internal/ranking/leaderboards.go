@@ -58,8 +58,8 @@ func (s *Service) Leaderboards(ctx context.Context, paging discussion.Paging) (p
 	return page, err
 }
 
-// TallyOf returns that of the leaderboard that a name would mean.
-func (s *Service) TallyOf(typed string) (forum.Tally, error) {
+// tallyOf returns that of the leaderboard that a name would mean.
+func (s *Service) tallyOf(typed string) (forum.Tally, error) {
 	switch name, err := forum.LeaderboardName(typed); {
 	case err != nil:
 		return 0, errNoLeaderboard
@@ -87,7 +87,7 @@ func (s *Service) checkExists(ctx context.Context, typed string) error {
 
 // Top returns a page of a leaderboard. Equal points share a rank, and the older account comes first.
 func (s *Service) Top(ctx context.Context, name string, paging discussion.Paging) (page discussion.List[Place], err error) {
-	board, err := s.TallyOf(name)
+	board, err := s.tallyOf(name)
 	list := fmt.Sprint("leaderboard ", board)
 	after, badCursor := forum.ParseCursor(list, paging.Cursor)
 	if err = cmp.Or(err, badCursor); err != nil {
@@ -135,7 +135,7 @@ func (s *Service) Top(ctx context.Context, name string, paging discussion.Paging
 
 // PlaceOf returns a user's.
 func (s *Service) PlaceOf(ctx context.Context, name string, id forum.ID) (Place, error) {
-	board, err := s.TallyOf(name)
+	board, err := s.tallyOf(name)
 	if err != nil {
 		return Place{}, err
 	}

@@ -93,7 +93,9 @@ func (s *Service) entryFor(ctx context.Context, in NewResult) (e forum.Entry, er
 	default:
 		user, err = s.Store.User(ctx, in.UserID)
 	}
-	e.User = user.ID
+	if e.User = user.ID; user.Erased {
+		return e, forum.ErrErased
+	}
 	return e, err
 }
 

@@ -52,8 +52,8 @@ func needsProof(code, why string) error {
 	return forum.Refuse(forum.NeedsProof, code, "%s: solve GET /api/v1/challenge and send the result in X-Proof-Of-Work", why)
 }
 
-// Prove spends the solved challenge that the actor sent.
-func (s *Screen) Prove(ctx context.Context, actor forum.Actor) error {
+// prove spends the solved challenge that the actor sent.
+func (s *Screen) prove(ctx context.Context, actor forum.Actor) error {
 	if !s.limits(actor) {
 		return nil
 	}

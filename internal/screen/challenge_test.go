@@ -28,7 +28,7 @@ func TestAChallengeLastsTwoMinutes(t *testing.T) {
 			want  string
 		}{{119 * time.Second, "solution is wrong"}, {2 * time.Second, "expired"}} {
 			time.Sleep(step.after)
-			if err := s.Prove(t.Context(), actor); err == nil || !strings.Contains(err.Error(), step.want) {
+			if err := s.prove(t.Context(), actor); err == nil || !strings.Contains(err.Error(), step.want) {
 				t.Errorf("got %v, want %q", err, step.want)
 			}
 		}

@@ -15,7 +15,7 @@ func (s *Screen) AdmitNewcomer(ctx context.Context, from forum.Client, name stri
 	if err := actor.CheckFree(); err != nil {
 		return err
 	}
-	if err := s.Prove(ctx, actor); err != nil {
+	if err := s.prove(ctx, actor); err != nil {
 		return err
 	}
 	if err := s.count(ctx, actor, "new accounts", addressBudget("sign-ups", actor, s.options.SignUps)); err != nil {
@@ -32,7 +32,7 @@ func (s *Screen) AdmitGuess(ctx context.Context, actor forum.Actor, name forum.D
 	actor.Role = forum.RoleUser // a moderator's password is guessed like any other
 	target := "guesses:" + name.Owner().String()
 	if s.limits(actor) && s.parts.Limiter.Full(ctx, target, guesses) {
-		if err := s.Prove(ctx, actor); err != nil {
+		if err := s.prove(ctx, actor); err != nil {
 			return nil, err
 		}
 	}

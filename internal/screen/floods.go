@@ -77,8 +77,8 @@ func (s *Screen) admitMember(ctx context.Context, actor forum.Actor, toDo, thing
 	return s.count(ctx, actor, things, userBudget(things, actor, windows))
 }
 
-// AdmitCheck does the same for a preview, or for anything that shows what the word lists hold.
-func (s *Screen) AdmitCheck(ctx context.Context, actor forum.Actor) error {
+// admitCheck does the same for a preview, or for anything that shows what the word lists hold.
+func (s *Screen) admitCheck(ctx context.Context, actor forum.Actor) error {
 	return s.count(ctx, actor, "texts checked or refused", ownBudget("checks", actor, s.options.Checks))
 }
 
@@ -137,7 +137,7 @@ func (s *Screen) strike(ctx context.Context, actor forum.Actor, refusal error) e
 	if s.limits(actor) {
 		s.parts.Limiter.Note(ctx, "strikes:"+actor.ID.String(), strikes, rand.Uint64(), "")
 	}
-	if err := s.AdmitCheck(ctx, actor); err != nil {
+	if err := s.admitCheck(ctx, actor); err != nil {
 		return err
 	}
 	return refusal

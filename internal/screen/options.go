@@ -14,7 +14,7 @@ type Options struct {
 	Rules     `embed:"" group:"Rules"`
 	Limits    `embed:"" group:"Rate limits" prefix:"limit-"`
 
-	RateLimits string `default:"on" enum:"on,off" group:"Rate limits" help:"off is for load tests: no rate limit, no proof of work and no rule about similar text."`
+	RateLimits string `default:"on" enum:"on,off" group:"Rate limits" help:"off is for load tests: no rate limit or budget, no proof of work and no rule about similar text."`
 }
 
 // WordFiles name the lists that are kept as files. Each is read again when it changes.

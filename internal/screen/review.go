@@ -69,16 +69,18 @@ func (s *Screen) Review(ctx context.Context, actor forum.Actor, t Submission) (v
 		return v, err
 	}
 	if actor.Guest || s.suspects(ctx, actor) {
-		if err := s.Prove(ctx, actor); err != nil {
+		if err := s.prove(ctx, actor); err != nil {
 			v.refund()
 			return v, err
 		}
 	}
-	if v.Move, err = s.decide(ctx, actor, t, matches, cmp.Or(uint64(t.Edits), thing)); err != nil {
-		v.refund()
-		return v, err
+	if v.Move, err = s.decide(ctx, actor, t, matches, cmp.Or(uint64(t.Edits), thing)); err == nil {
+		err = s.noteSender(ctx, actor)
 	}
-	return v, s.noteSender(ctx, actor)
+	if err != nil {
+		v.refund()
+	}
+	return v, err
 }
 
 func (s *Screen) decide(ctx context.Context, actor forum.Actor, t Submission, matches []words.Match, thing uint64) (forum.Move, error) {

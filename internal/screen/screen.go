@@ -1,5 +1,5 @@
 // Package screen makes the local checks on what users send: bans, words, floods, rules and a board's
-// policy. It works from memory, before any transaction.
+// policy. It keeps its lists in memory, and runs before the post is locked.
 package screen
 
 import (

@@ -89,7 +89,7 @@ func (s *Screen) CheckText(ctx context.Context, actor forum.Actor, text string) 
 	if err := forum.CheckLength("text", text, forum.MaxPostLength); err != nil {
 		return TextCheck{}, err
 	}
-	if err := s.AdmitCheck(ctx, actor); err != nil {
+	if err := s.admitCheck(ctx, actor); err != nil {
 		return TextCheck{}, err
 	}
 	matches := s.filter.Load().FindInMarkdown(text)

@@ -46,3 +46,10 @@ func (s *Store) AddAPIKey(ctx context.Context, k forum.APIKey, action forum.Acti
 func (s *Store) DeleteAPIKey(ctx context.Context, id forum.ID, action forum.Action) error {
 	return s.writeLogged(ctx, action, func(db *session) error { return db.exec(`DELETE FROM api_keys WHERE site = ? AND id = ?`, site, id) })
 }
+
+// DeleteAPIKeysOf deletes those that act as a user.
+func (s *Store) DeleteAPIKeysOf(ctx context.Context, user forum.ID) error {
+	return s.write(ctx, site, func(db *session) error {
+		return db.exec(`DELETE FROM api_keys WHERE site = ? AND user_id = ?`, site, user)
+	})
+}

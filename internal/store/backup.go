@@ -37,7 +37,7 @@ func withSQLite(dir string, fn func(*sql.DB) error, pragmas ...string) error {
 // The copy gets an epoch of its own, so that it meets nothing that the original left in Redis.
 func Revive(ctx context.Context, dir string) (posts, comments int64, err error) {
 	path, err := filepath.Abs(filepath.Join(dir, SQLiteFile))
-	if err = cmp.Or(err, migrateSQLite(ctx, path, false)); err != nil {
+	if err = cmp.Or(err, migrateSQLite(ctx, path, Options{})); err != nil {
 		return 0, 0, err
 	}
 	err = withSQLite(dir, func(db *sql.DB) error {

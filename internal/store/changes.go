@@ -45,11 +45,6 @@ func (snap *Snapshot) Latest(limit int) ([]Rendered, error) {
 // LastEvents returns the number of each post's latest event.
 func (s *Store) LastEvents(ctx context.Context, posts []forum.ID) (map[forum.ID]int64, error) {
 	latest := make(map[forum.ID]int64, len(posts))
-	_, err := listIn(s.reader(ctx), func(rows *sql.Rows, post *forum.ID) error {
-		var seq int64
-		err := rows.Scan(post, &seq)
-		latest[*post] = seq
-		return err
-	}, posts, `SELECT id, last_event FROM posts WHERE id IN`)
+	_, err := listIn(s.reader(ctx), scanInto(latest), posts, `SELECT id, last_event FROM posts WHERE id IN`)
 	return latest, err
 }

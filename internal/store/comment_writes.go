@@ -153,3 +153,11 @@ func (tx *PostTx) restoreGuard(c *forum.Comment) error {
 	}
 	return err
 }
+
+// RoomUnder returns the parent for a reply from elsewhere: its own or, if that lies too deep, the one above.
+func (tx *PostTx) RoomUnder(parent *forum.Comment) (*forum.Comment, error) {
+	if parent == nil || parent.Path.Depth() < forum.MaxDepth {
+		return parent, nil
+	}
+	return tx.Comment(parent.ParentID)
+}

@@ -15,17 +15,32 @@ type Lag struct {
 	Age time.Duration
 }
 
+func (s *Store) waiting(ctx context.Context, consumer string) (all []Delivery, events int64, err error) {
+	all, err = list(s.reader(ctx), scanDelivery, selectDueDeliveries+limitTo(1000), consumer, math.MaxInt64)
+	for _, d := range all {
+		events += max(d.Last-d.Done, 1)
+	}
+	return all, events, err
+}
+
+// Backlog is the Events of a consumer's Lag.
+func (s *Store) Backlog(ctx context.Context, consumer string) (int64, error) {
+	_, events, err := s.waiting(ctx, consumer)
+	return events, err
+}
+
 // longestLease is more than any worker claims a delivery for.
 const longestLease = 2 * time.Minute
 
 // Lag measures a consumer's. It also frees the deliveries that a clock which has stepped back left due in the future.
 func (s *Store) Lag(ctx context.Context, consumer Subscriber) (lag Lag, err error) {
-	waiting, err := list(s.reader(ctx), scanDelivery, selectDueDeliveries+limitTo(1000), consumer.Name, math.MaxInt64)
+	var waiting []Delivery
+	waiting, lag.Events, err = s.waiting(ctx, consumer.Name)
 	now := forum.Now()
 	var first, furthest Delivery
 	var stranded []*job
 	for _, d := range waiting {
-		if lag.Events += max(d.Last-d.Done, 1); d.Failures > 0 && !consumer.Outlet {
+		if d.Failures > 0 && !consumer.Outlet {
 			continue
 		}
 		if first.Owner == 0 {

@@ -14,8 +14,11 @@ func (tx *PostTx) Retire(into, admin forum.ID) error {
 	if tx.post.MergedInto != 0 {
 		return nil
 	}
-	tx.post.MergedInto = into
-	return tx.movePost(forum.PostMoved, forum.Move{To: forum.Deleted, By: forum.Moderator, Operator: admin, Reason: "merged into post " + into.String()}, tx.now)
+	err := tx.movePost(forum.PostMoved, forum.Move{To: forum.Deleted, By: forum.Moderator | forum.Admin, Operator: admin, Reason: "merged into post " + into.String()}, tx.now)
+	if err == nil {
+		tx.post.MergedInto = into
+	}
+	return err
 }
 
 // Readdress sets the address of the post's page.
@@ -77,12 +80,7 @@ func (snap *Snapshot) Pack(ids []forum.ID) (*Parcel, error) {
 
 func mergedIDs(db *session, post forum.ID, old []forum.ID) (map[forum.ID]forum.ID, error) {
 	ids := map[forum.ID]forum.ID{}
-	_, err := listIn(db, func(rows *sql.Rows, was *forum.ID) error {
-		var id forum.ID
-		err := rows.Scan(was, &id)
-		ids[*was] = id
-		return err
-	}, old, `SELECT old_id, id FROM merged_comments WHERE post_id = ? AND old_id IN`, post)
+	_, err := listIn(db, scanInto(ids), old, `SELECT old_id, id FROM merged_comments WHERE post_id = ? AND old_id IN`, post)
 	return ids, err
 }
 
@@ -142,8 +140,8 @@ func (tx *PostTx) adopt(old *heldComment, parentID, from forum.ID) (c *forum.Com
 	if draft.ID, err = tx.store.minter.Next(tx.now); err == nil && parentID != 0 {
 		parent, err = tx.Comment(parentID)
 	}
-	if err == nil && parent != nil && parent.Path.Depth() >= forum.MaxDepth { // a twin may lie deeper
-		parent, err = tx.Comment(parent.ParentID)
+	if err == nil {
+		parent, err = tx.RoomUnder(parent) // a twin may lie deeper
 	}
 	if err == nil {
 		c, err = tx.AddComment(draft, parent, *old.text, forum.Move{To: old.Status, By: forum.Importer, Reason: "merged from post " + from.String()})

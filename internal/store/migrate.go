@@ -19,10 +19,10 @@ var migrations embed.FS
 
 // migration brings one database up to date.
 type migration struct {
-	db        *sql.DB
-	versions  database.Store
-	folder    string
-	forbidden bool
+	db       *sql.DB
+	versions database.Store
+	folder   string
+	options  Options
 	// lock keeps other processes from migrating at the same time.
 	lock func() (unlock func(), err error)
 }
@@ -46,7 +46,9 @@ func (m migration) run(ctx context.Context) error {
 		return nil
 	case current > known:
 		return fmt.Errorf("its schema is version %d and this Storey knows up to %d: run a newer release", current, known)
-	case m.forbidden:
+	case m.options.NoUpgrade && current > 0:
+		return fmt.Errorf("its schema is version %d and this Storey needs %d: run storey migrate first", current, known)
+	case m.options.NoMigration:
 		return fmt.Errorf("its schema is version %d and this Storey needs %d: run storey migrate (%.200w)", current, known, cmp.Or(err, errors.New("--no-migrate is set")))
 	}
 	unlock, err := m.lock()
@@ -58,7 +60,7 @@ func (m migration) run(ctx context.Context) error {
 	return err
 }
 
-func migrateSQLite(ctx context.Context, path string, forbidden bool) error {
+func migrateSQLite(ctx context.Context, path string, options Options) error {
 	// Turning the log on needs the lock too, so it is held throughout.
 	unlock, err := lockedfile.MutexAt(path + ".lock").Lock()
 	if err != nil {
@@ -75,5 +77,5 @@ func migrateSQLite(ctx context.Context, path string, forbidden bool) error {
 		return err
 	}
 	held := func() (func(), error) { return func() {}, nil }
-	return migration{db: db, versions: versions, folder: "sqlite", forbidden: forbidden, lock: held}.run(ctx)
+	return migration{db: db, versions: versions, folder: "sqlite", options: options, lock: held}.run(ctx)
 }

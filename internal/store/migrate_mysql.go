@@ -30,7 +30,7 @@ func migrateMySQL(ctx context.Context, config *mysql.Config, options Options) er
 	if err != nil {
 		return err
 	}
-	m := migration{versions: versionTable{versions}, folder: "mysql", forbidden: options.NoMigration}
+	m := migration{versions: versionTable{versions}, folder: "mysql", options: options}
 	var settings []string
 	if strings.Contains(version, "Vitess") {
 		settings = []string{"SET transaction_mode = 'multi'"} // a table is created on every shard

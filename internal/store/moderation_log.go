@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"encoding/binary"
 	"math/rand/v2"
 
 	"github.com/storey/storey/internal/forum"
@@ -43,7 +42,7 @@ func (s *Store) LogActions(ctx context.Context, actions []forum.Action) error {
 
 // PlaceOfAction is the cursor that follows an action.
 func PlaceOfAction(a forum.Action) forum.Cursor {
-	return forum.Cursor{Rank: int64(a.CreatedAt), ID: a.Owner, Path: forum.Path(binary.AppendVarint(nil, a.Seq))}
+	return placeOfEvent(a.CreatedAt, a.Owner, a.Seq)
 }
 
 // Actions returns the moderation log after a cursor, newest first: one moderator's part, or with none, all.

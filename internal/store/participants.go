@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"maps"
 	"slices"
 
@@ -34,12 +33,7 @@ func TrustOf(to forum.Status) Trust {
 // NoteParticipants records that users have written in a post. It writes only what is news.
 func (s *Store) NoteParticipants(ctx context.Context, post forum.ID, users map[forum.ID]Trust) error {
 	known := map[forum.ID]bool{}
-	_, err := listIn(s.reader(ctx), func(rows *sql.Rows, user *forum.ID) error {
-		var trusted bool
-		err := rows.Scan(user, &trusted)
-		known[*user] = trusted
-		return err
-	}, slices.Collect(maps.Keys(users)), `SELECT user_id, trusted FROM participants WHERE post_id = ? AND user_id IN`, post)
+	_, err := listIn(s.reader(ctx), scanInto(known), slices.Collect(maps.Keys(users)), `SELECT user_id, trusted FROM participants WHERE post_id = ? AND user_id IN`, post)
 	if err != nil {
 		return err
 	}
@@ -49,8 +43,7 @@ func (s *Store) NoteParticipants(ctx context.Context, post forum.ID, users map[f
 		trusted := change == TrustGained
 		if was, found := known[user]; !found || change != TrustUnchanged && was != trusted {
 			jobs = append(jobs, &job{owner: user, plain: func(db *session) error {
-				return db.exec(`INSERT INTO participants (user_id, post_id, board, trusted) VALUES (?, ?, ?, ?) `+db.onConflict+` trusted = ?`,
-					user, post, board, trusted, trusted)
+				return db.upsert(`participants (user_id, post_id, board, trusted)`, [][]any{{user, post, board, trusted}}, db.overwrite("trusted"))
 			}})
 		}
 	}
@@ -78,4 +71,9 @@ func (s *Store) Trusted(ctx context.Context, user forum.ID, board string) (bool,
 // PostsWith returns the posts that a user wrote or commented on.
 func (s *Store) PostsWith(ctx context.Context, user forum.ID) ([]forum.ID, error) {
 	return listAll(s.reader(ctx), scanID, itself, 0, `SELECT post_id FROM participants WHERE user_id = ? AND post_id > ? ORDER BY post_id`, user)
+}
+
+// Participants returns those of the users who have written in a post.
+func (s *Store) Participants(ctx context.Context, post forum.ID, users []forum.ID) ([]forum.ID, error) {
+	return listIn(s.reader(ctx), scanID, users, `SELECT user_id FROM participants WHERE post_id = ? AND user_id IN`, post)
 }

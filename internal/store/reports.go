@@ -37,12 +37,7 @@ func (snap *Snapshot) Reports(subject forum.ID, limit int) ([]forum.Report, erro
 func (snap *Snapshot) countReports(subjects []forum.ID) (map[forum.ID]int64, error) {
 	counts := map[forum.ID]int64{}
 	return counts, inChunks(subjects, `SELECT subject_id, COUNT(*)`+openReports+` AND subject_id IN`, []any{snap.row.ID}, func(query string, args []any) error {
-		_, err := list(snap.db, func(rows *sql.Rows, subject *forum.ID) error {
-			var count int64
-			err := rows.Scan(subject, &count)
-			counts[*subject] = count
-			return err
-		}, query+` GROUP BY subject_id`, args...)
+		_, err := list(snap.db, scanInto(counts), query+` GROUP BY subject_id`, args...)
 		return err
 	})
 }

@@ -10,8 +10,7 @@ import (
 // SaveSender records where a user has just written from.
 func (s *Store) SaveSender(ctx context.Context, user forum.ID, from forum.Sender) error {
 	return s.write(ctx, user, func(db *session) error {
-		return db.exec(`INSERT INTO senders (user_id, address, agent, seen_at) VALUES (?, ?, ?, ?) `+db.onConflict+` address = ?, agent = ?, seen_at = ?`,
-			user, from.Address, from.Agent, from.SeenAt, from.Address, from.Agent, from.SeenAt)
+		return db.upsert(`senders (user_id, address, agent, seen_at)`, [][]any{{user, from.Address, from.Agent, from.SeenAt}}, db.overwrite("address", "agent", "seen_at"))
 	})
 }
 

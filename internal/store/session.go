@@ -141,6 +141,16 @@ func scanInt(rows *sql.Rows, n *int64) error        { return rows.Scan(n) }
 func scanString(rows *sql.Rows, text *string) error { return rows.Scan(text) }
 func scanID(rows *sql.Rows, id *forum.ID) error     { return rows.Scan((*int64)(id)) }
 
+// scanInto fills a map from two columns.
+func scanInto[K comparable, V any](pairs map[K]V) scanner[K] {
+	return func(rows *sql.Rows, key *K) error {
+		var value V
+		err := rows.Scan(key, &value)
+		pairs[*key] = value
+		return err
+	}
+}
+
 // list returns every row of a query.
 func list[T any](s *session, scan scanner[T], query string, args ...any) (values []T, err error) {
 	if s.bind(query, args); !s.lone {

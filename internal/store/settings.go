@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"math/rand/v2"
 
 	"github.com/storey/storey/internal/forum"
@@ -18,12 +17,7 @@ const (
 // SettingVersions returns a number for each kind of setting, which changes whenever one of that kind does.
 func (s *Store) SettingVersions(ctx context.Context) (map[string]int64, error) {
 	versions := map[string]int64{}
-	_, err := list(s.reader(ctx), func(rows *sql.Rows, name *string) error {
-		var version int64
-		err := rows.Scan(name, &version)
-		versions[*name] = version
-		return err
-	}, `SELECT name, version FROM setting_versions WHERE site = ?`, site)
+	_, err := list(s.reader(ctx), scanInto(versions), `SELECT name, version FROM setting_versions WHERE site = ?`, site)
 	return versions, err
 }
 

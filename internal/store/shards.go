@@ -16,7 +16,7 @@ func KeyspaceID(owner forum.ID) []byte {
 	return binary.LittleEndian.AppendUint64(nil, xxhash.Sum64String(strconv.FormatInt(int64(owner), 10)))
 }
 
-// These are the only queries that name no owner, so on Vitess they go to every shard.
+// Apart from an export's, these are the only queries that name no owner, so on Vitess they go to every shard.
 const (
 	// The outbox has no global cursor, so workers ask every shard for due work. vtgate knows the
 	// current shards, which is how workers follow a split.

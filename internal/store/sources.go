@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"slices"
 
 	"github.com/storey/storey/internal/forum"
@@ -36,12 +35,7 @@ func (s *Store) Sources(ctx context.Context, refs []Ref, bodies bool) (found Sou
 	found.bodies = map[forum.ID]string{}
 	found.Comments, err = commentsAnywhere(db, keys)
 	if err == nil {
-		_, err = listIn(db, func(rows *sql.Rows, id *forum.ID) error {
-			var html string
-			err := rows.Scan(id, &html)
-			found.bodies[*id] = html
-			return err
-		}, named, `SELECT post_id, body_html FROM post_bodies WHERE post_id IN`)
+		_, err = listIn(db, scanInto(found.bodies), named, `SELECT post_id, body_html FROM post_bodies WHERE post_id IN`)
 	}
 	// The posts come last: a body that was read before an edit that held it then counts as held.
 	if err == nil {

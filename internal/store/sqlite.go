@@ -59,7 +59,7 @@ func (s *Store) openSQLite(ctx context.Context) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	if err := migrateSQLite(ctx, path, s.options.NoMigration); err != nil {
+	if err := migrateSQLite(ctx, path, s.options); err != nil {
 		return err
 	}
 	s.dialect = &sqliteDialect

@@ -33,6 +33,8 @@ type Options struct {
 	Connections int
 	// NoMigration refuses an old schema instead of changing it.
 	NoMigration bool
+	// NoUpgrade does the same, but sets up a database that is empty.
+	NoUpgrade bool
 	// MustExist refuses a MySQL database that is missing instead of creating it.
 	MustExist bool
 	Log       *slog.Logger
@@ -50,7 +52,7 @@ type Options struct {
 
 // Change tells caches that something was written.
 type Change struct {
-	Post forum.ID // zero when only feeds changed
+	Post forum.ID // zero when the change is to no single post
 	// Retracts means that an older page must not be shown again, not even for a moment.
 	Retracts bool
 }

@@ -111,11 +111,6 @@ func (s *Store) readTogether(ctx context.Context, fn func(*session) error) error
 
 // countBy runs a query that gives tallies' names and values.
 func countBy(db *session, into Tallies, query string, args ...any) error {
-	_, err := list(db, func(rows *sql.Rows, name *forum.Tally) error {
-		var value int64
-		err := rows.Scan((*int64)(name), &value)
-		into[*name] = value
-		return err
-	}, query, args...)
+	_, err := list(db, scanInto(into), query, args...)
 	return err
 }

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"encoding/binary"
 	"slices"
 	"strings"
 	"time"
@@ -32,7 +31,7 @@ func (s *Store) Webhooks(ctx context.Context) ([]Webhook, error) {
 
 // changeWebhooks keeps their outlet open for as long as there is one.
 func (s *Store) changeWebhooks(ctx context.Context, action forum.Action, query string, args ...any) error {
-	err := s.changeSetting(ctx, forum.WebhookOutlet, action, func(db *session) error {
+	err := s.writeLogged(ctx, action, func(db *session) error {
 		if err := db.exec(query, slices.Clone(args)...); err != nil {
 			return err
 		}
@@ -138,7 +137,7 @@ func (s *Store) ReplayMessage(ctx context.Context, m Message) (found bool, err e
 
 // PlaceOfMessage is the cursor that follows a message.
 func PlaceOfMessage(m Message) forum.Cursor {
-	return forum.Cursor{Rank: int64(m.CreatedAt), ID: m.Owner, Path: forum.Path(binary.AppendVarint(nil, m.Seq))}
+	return placeOfEvent(m.CreatedAt, m.Owner, m.Seq)
 }
 
 // Messages returns a webhook's log after a cursor, newest first: all of it, or what is in one state.

@@ -21,16 +21,6 @@ import (
 	"github.com/storey/storey/internal/forum"
 )
 
-// Progress starts a stage of total units, or of an unknown number with zero, and returns the function that counts units as done.
-type Progress func(stage string, total int64) (advance func(int64))
-
-// Some stages.
-const (
-	Reading = "reading" // in bytes
-	Copying = "copying" // in bytes
-	Writing = "writing" // in records
-)
-
 // ReadOptions say how to read an input.
 type ReadOptions struct {
 	Source    string   `placeholder:"SITE" help:"The site that the records belong to, when not the one in the file: its old address after a move, or any name for a second site whose ids overlap."`
@@ -183,26 +173,6 @@ func (p *Plan) readMember(ctx context.Context, m member, expansion *budgetReader
 		read = readers[cmp.Or(map[byte]string{'<': ".xml", '[': ".json", '{': ".json"}[start[0]], ".csv")]
 	}
 	return read(p, m.name, content)
-}
-
-// Watch returns a reader that reports progress, and stops when its context ends.
-func Watch(ctx context.Context, source io.Reader, advance func(int64)) io.Reader {
-	return watchedReader{ctx, source, advance}
-}
-
-type watchedReader struct {
-	ctx     context.Context
-	source  io.Reader
-	advance func(int64)
-}
-
-func (r watchedReader) Read(p []byte) (int, error) {
-	if err := r.ctx.Err(); err != nil {
-		return 0, err
-	}
-	n, err := r.source.Read(p)
-	r.advance(int64(n))
-	return n, err
 }
 
 // maxRecordBytes bounds one record or element, and with it the memory that a file can take.

@@ -114,8 +114,8 @@ func (l *loader) writeComments(tx *store.PostTx, items []item, j judged) error {
 
 func (l *loader) addComment(tx *store.PostTx, it *item, parent *forum.Comment) (*forum.Comment, error) {
 	id, err := l.store.NewID()
-	if err == nil && parent != nil && parent.Path.Depth() >= forum.MaxDepth {
-		parent, err = tx.Comment(parent.ParentID)
+	if err == nil {
+		parent, err = tx.RoomUnder(parent)
 	}
 	if err != nil {
 		return nil, err

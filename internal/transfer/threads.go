@@ -18,8 +18,8 @@ var errNotAThread = forum.Refuse(forum.Conflict, "post_not_published", "both pos
 
 // Rekey attaches a post to another page. Its old address then has no thread; a key that it had stays good.
 func (t Threads) Rekey(ctx context.Context, actor forum.Actor, id forum.ID, page forum.Page) error {
-	if actor.Role != forum.RoleAdmin {
-		return forum.OnlyBy("an admin", "move a thread to another page")
+	if err := actor.CheckAdmin("move a thread to another page"); err != nil {
+		return err
 	}
 	posts, err := t.Store.Posts(ctx, []forum.ID{id})
 	post := posts[id]
@@ -65,8 +65,8 @@ func (t Threads) claim(ctx context.Context, name forum.Digest, id forum.ID) erro
 
 // Merge moves a post's comments to another, and reports whether that is finished. If not, the workers finish it.
 func (t Threads) Merge(ctx context.Context, actor forum.Actor, from, into forum.ID) (done bool, err error) {
-	if actor.Role != forum.RoleAdmin {
-		return false, forum.OnlyBy("an admin", "merge threads")
+	if err := actor.CheckAdmin("merge threads"); err != nil {
+		return false, err
 	}
 	posts, err := t.Store.Posts(ctx, []forum.ID{from, into})
 	switch {

@@ -36,7 +36,7 @@ func (c *Checker) Adopt(ctx context.Context, advance func(int64)) error {
 		return errors.Join(group.Wait(), c.Store.SyncFeeds(ctx, posts...))
 	})
 	if err == nil {
-		err = c.Outbox.DrainTelling(ctx, advance)
+		err = c.Outbox.Finish(ctx, advance)
 	}
 	for i := 0; i < len(c.Audits) && err == nil; i++ {
 		err = c.audit(ctx, c.Audits[i], Options{Repair: true}, func(forum.Drift) { advance(1) })

@@ -36,7 +36,7 @@ type Options struct {
 
 func (o Options) rest(ctx context.Context, began time.Time) {
 	if o.Gentle {
-		pause(ctx, 4*time.Since(began))
+		outbox.Pause(ctx, 4*time.Since(began))
 	}
 }
 
@@ -77,28 +77,15 @@ func (c *Checker) Check(ctx context.Context, options Options) (forum.CheckRun, e
 }
 
 func (c *Checker) findParked(ctx context.Context, run *forum.CheckRun, options Options) error {
-	for _, consumer := range c.Outbox.Consumers {
-		parked, err := c.Store.ParkedDeliveries(ctx, consumer.Name)
-		for i := 0; i < len(parked) && err == nil; i++ {
-			if run.Parked++; options.Parked != nil {
-				options.Parked(parked[i])
-			}
-			if options.Repair {
-				err = c.Store.ResumeDelivery(ctx, parked[i])
-			}
+	return c.Outbox.EachParked(ctx, func(d store.Delivery) error {
+		if run.Parked++; options.Parked != nil {
+			options.Parked(d)
 		}
-		if err != nil {
-			return err
+		if !options.Repair {
+			return nil
 		}
-	}
-	return nil
-}
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
+		return c.Store.ResumeDelivery(ctx, d)
+	})
 }
 
 // findings are what is wrong with one post.

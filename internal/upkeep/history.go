@@ -41,8 +41,8 @@ func (c *Checker) History(ctx context.Context, cursor string, limit int) (runs [
 
 // HistoryFor is History for a request, which must be an admin's.
 func (c *Checker) HistoryFor(ctx context.Context, viewer forum.Actor, cursor string, limit int) ([]forum.CheckRun, string, error) {
-	if viewer.Role != forum.RoleAdmin {
-		return nil, "", forum.OnlyBy("an admin", "read the history of checks")
+	if err := viewer.CheckAdmin("read the history of checks"); err != nil {
+		return nil, "", err
 	}
 	return c.History(ctx, cursor, limit)
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/outbox"
 	"github.com/storey/storey/internal/store"
 )
 
@@ -33,7 +34,7 @@ func (j Job) Hasten(ctx context.Context, db *store.Store) error {
 // Keep runs the job whenever it is due, until ctx ends.
 func (j Job) Keep(ctx context.Context, db *store.Store, log *slog.Logger) {
 	for {
-		if pause(ctx, min(jobPoll, j.Every/2)); ctx.Err() != nil {
+		if outbox.Pause(ctx, min(jobPoll, j.Every/2)); ctx.Err() != nil {
 			return
 		}
 		if err := j.runIfDue(ctx, db); err != nil && ctx.Err() == nil && db.Breaker().Closed() { // an outage is logged once
@@ -54,7 +55,7 @@ func (j Job) runIfDue(ctx context.Context, db *store.Store) error {
 		defer close(renewed)
 		defer stop()
 		for held := true; held; {
-			pause(running, jobPoll)
+			outbox.Pause(running, jobPoll)
 			held, _ = db.PostponeJob(running, j.Name, holder, forum.Now().Add(jobLease)) // in doubt, stop
 		}
 	}()
@@ -67,7 +68,7 @@ func (j Job) runIfDue(ctx context.Context, db *store.Store) error {
 	return err
 }
 
-// ExpiryJob forgets the idempotency records, addresses, sign-ins, weeks and webhook messages that are past their time.
+// ExpiryJob forgets the idempotency records, addresses, sign-ins, rankings and webhook messages that are past their time.
 func ExpiryJob(db *store.Store) Job {
 	return Job{Name: "expiry", Every: 10 * time.Minute, Run: func(ctx context.Context) error {
 		return errors.Join(expire(ctx, db.ExpireReceipts, forum.ReceiptLifetime), expire(ctx, db.ExpireSenders, forum.SenderLifetime),

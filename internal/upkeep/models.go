@@ -183,7 +183,7 @@ func (c *Checker) resweep(ctx context.Context, consumer string, posts ...forum.I
 		} else if behind[0].Parked {
 			return fmt.Errorf("the events of post %s are parked after: %s", behind[0].Owner, behind[0].LastError)
 		}
-		pause(ctx, 50*time.Millisecond)
+		outbox.Pause(ctx, 50*time.Millisecond)
 	}
 	return cmp.Or(group.Wait(), ctx.Err())
 }

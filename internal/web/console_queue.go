@@ -2,7 +2,6 @@ package web
 
 import (
 	"cmp"
-	"errors"
 	"net/url"
 	"strconv"
 	"strings"
@@ -45,7 +44,7 @@ func (v *visit) decide() error {
 	if only != "" {
 		items = []string{only}
 	}
-	if len(items) == 0 || decision != string(moderation.Approve) && decision != string(moderation.Remove) {
+	if len(items) == 0 {
 		return forum.Refuse(forum.Invalid, "nothing_chosen", "tick at least one item")
 	}
 	targets := make([]moderation.Target, len(items))
@@ -86,8 +85,10 @@ func (v *visit) history() error {
 	var noPost, noSource error
 	d.Post, _, noPost = v.Discussion.Post(v.ctx, v.actor, v.postID)
 	d.Source, noSource = v.Discussion.Source(v.ctx, v.actor, v.postID, v.commentID)
-	if err := errors.Join(noPost, noSource); err != nil && forum.KindOf(err) != forum.NotFound {
-		return err
+	for _, err := range []error{noPost, noSource} {
+		if err != nil && forum.KindOf(err) != forum.NotFound {
+			return err
+		}
 	}
 	d.Post.ID, d.Post.Status, d.Source.Status = v.postID, cmp.Or(d.Post.Status, forum.Deleted), cmp.Or(d.Source.Status, forum.Deleted)
 	legal := map[bool]forum.Moves{true: forum.PostMoves, false: forum.CommentMoves}[v.commentID == 0]

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"html"
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/storey/storey/internal/account"
@@ -30,8 +29,7 @@ func (v *visit) wordLists() (err error) {
 		if d.Open, err = v.Moderation.WordList(v.ctx, v.actor, name); err != nil {
 			return err
 		}
-		broad := words.TooBroad(words.List{Action: words.Action(d.Open.Action), Substrings: d.Open.Substrings, Entries: strings.Split(d.Open.Text, "\n")})
-		d.TooBroad = broad[:min(len(broad), 100)]
+		d.TooBroad = moderation.TooBroad(d.Open)
 	}
 	if d.Tried != "" {
 		check, err := v.Screen.CheckText(v.ctx, v.actor, d.Tried)
@@ -43,18 +41,9 @@ func (v *visit) wordLists() (err error) {
 	return v.show(&page{Template: "words", Title: v.label("console", "words"), Data: d}, err)
 }
 
-var errNoSuchChoice = forum.Refuse(forum.Invalid, "invalid_request", "the form has a choice that it does not offer")
-
 func (v *visit) saveWordList() error {
-	action := words.Action(v.form.Get("action"))
-	if !slices.Contains([]words.Action{words.Block, words.Hold, words.Mask, words.Allow}, action) {
-		return errNoSuchChoice
-	}
-	if _, err := v.Moderation.WordList(v.ctx, v.actor, v.form.Get("name")); err == nil && v.form.Has("new") {
-		return forum.Refuse(forum.Conflict, "name_taken", "that name is taken")
-	}
 	saved, err := v.Moderation.SaveWordList(v.ctx, v.actor, v.form.Get("name"), moderation.NewWordList{
-		Action: action, Substrings: v.form.Has("substrings"), Text: v.form.Get("text"),
+		Action: words.Action(v.form.Get("action")), Substrings: v.form.Has("substrings"), Text: v.form.Get("text"), OnlyNew: v.form.Has("new"),
 	})
 	return v.saved("/console/words/list/"+url.PathEscape(saved.Name), "saved", err)
 }
@@ -83,9 +72,6 @@ func (v *visit) board() error {
 func (v *visit) saveBoard() error {
 	var settings discussion.BoardSettings
 	if policy := forum.Policy(v.form.Get("policy")); v.form.Has("policy") {
-		if !slices.Contains([]forum.Policy{forum.PublishAll, forum.HoldFirst, forum.HoldAll}, policy) {
-			return errNoSuchChoice
-		}
 		origins := strings.FieldsFunc(v.form.Get("origins"), func(r rune) bool { return strings.ContainsRune(" \t\n,;，；、\u3000", r) })
 		settings = discussion.BoardSettings{Title: new(v.form.Get("title")), Policy: &policy, Guests: new(v.form.Has("guests")), Origins: &origins}
 	}

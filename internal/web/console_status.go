@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"net/http"
 	"strings"
 
 	"github.com/storey/storey/internal/forum"
@@ -72,24 +71,4 @@ func (v *visit) retryParked() error {
 		_, err = v.Monitor.Retry(v.ctx, v.actor, v.form.Get("consumer"), owner)
 	}
 	return v.saved("/console/status", "retried", err)
-}
-
-// robots keeps crawlers to one address for each thing, and off what is costly or personal.
-const robots = `User-agent: *
-Disallow: /account
-Disallow: /console
-Disallow: /docs/
-Disallow: /search
-Disallow: /sign-
-Disallow: /api/v1/search
-Disallow: /*/events
-Disallow: /*/reply$
-Disallow: /*/report$
-Disallow: /*sort=
-`
-
-func serveRobots(w http.ResponseWriter, _ *http.Request) {
-	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-	w.Header().Set("Cache-Control", "public, max-age=3600")
-	fmt.Fprint(w, robots)
 }

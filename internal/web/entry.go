@@ -44,7 +44,7 @@ func (v *visit) credentials() account.Credentials {
 
 func (v *visit) enter(pass account.Pass, err error) error {
 	if err == nil {
-		v.setCookie(signInCookie, pass.Token, account.SignInLifetime)
+		v.setCookie(forum.SignInCookie, pass.Token, account.SignInLifetime)
 	}
 	return v.goTo(v.next("/"), err)
 }
@@ -68,7 +68,7 @@ func (v *visit) becomeGuest() error {
 func (v *visit) signOut() error {
 	err := v.Accounts.EndSignIn(v.ctx, v.actor, v.actor.SignIn)
 	if err == nil {
-		v.setCookie(signInCookie, "", -time.Second)
+		v.setCookie(forum.SignInCookie, "", -time.Second)
 	}
 	return v.goTo("/", err)
 }

@@ -21,7 +21,7 @@ func (v *visit) refusal(err error) *forum.Error {
 		refusal = errInternal
 	}
 	if !forum.Deliberate(err) && !errors.Is(v.ctx.Err(), context.Canceled) {
-		v.Log.Error("page failed", "request_id", v.w.Header().Get("X-Request-Id"), "method", v.r.Method, "path", v.r.URL.Path, "error", err)
+		v.Log.Error("page failed", "request_id", v.w.Header().Get(forum.RequestIDHeader), "method", v.r.Method, "path", v.r.URL.Path, "error", err)
 	}
 	return refusal
 }
@@ -49,6 +49,16 @@ func (v *visit) setRetryAfter(refusal *forum.Error) {
 	if refusal.Kind == forum.TooOften || refusal.Kind == forum.Unavailable {
 		v.w.Header().Set("Retry-After", strconv.Itoa(max(1, int(refusal.RetryAfter.Seconds()))))
 	}
+}
+
+// showDespite shows a page, and on it what went wrong, if anything did.
+func (v *visit) showDespite(p *page, err error) error {
+	if err != nil {
+		refusal := v.refusal(err)
+		p.Problem, p.Status = v.explain(refusal), refusal.Kind.Status()
+		v.setRetryAfter(refusal)
+	}
+	return v.show(p, nil)
 }
 
 func (v *visit) fail(err error) {

@@ -1,9 +1,7 @@
 package web
 
 import (
-	"cmp"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/storey/storey/internal/forum"
@@ -39,10 +37,13 @@ func (v *visit) clearAvatar() error {
 
 // image also takes the API's tokens, for a host product's moderators and for what is not public yet.
 func (v *visit) image() error {
-	if token, bears := strings.CutPrefix(v.r.Header.Get("Authorization"), "Bearer "); bears {
+	if token, bears := forum.BearerToken(v.r.Header.Get("Authorization")); bears {
 		actor, err := v.Accounts.Authenticate(v.ctx, token, v.Proxies.Client(v.r))
-		if v.actor = actor; cmp.Or(err, actor.CheckScope(forum.ScopeRead)) != nil {
-			return cmp.Or(err, actor.CheckScope(forum.ScopeRead))
+		if v.actor = actor; err == nil {
+			err = actor.CheckScope(forum.ScopeRead)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	file, err := v.Media.Open(v.ctx, v.actor, v.id, media.Size(v.r.PathValue("size")), v.form.Get("key"))

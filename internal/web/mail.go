@@ -33,13 +33,7 @@ func asksByMail(kind string) func(*visit) error {
 func doesByMail(kind string, do func(v *visit, token string) error) func(*visit) error {
 	return func(v *visit) error {
 		err := do(v, v.r.URL.Query().Get("token"))
-		p := v.mailPage(kind, err == nil)
-		if err != nil {
-			refusal := v.refusal(err)
-			p.Problem, p.Status = v.explain(refusal), refusal.Kind.Status()
-			v.setRetryAfter(refusal)
-		}
-		return v.show(p, nil)
+		return v.showDespite(v.mailPage(kind, err == nil), err)
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"html/template"
-	"net/url"
 	"regexp"
 	"slices"
 	"time"
@@ -34,25 +33,6 @@ type page struct {
 	Notice         string
 	SignUp         bool
 	Unread         int64
-}
-
-func postPath(post forum.ID) string { return "/p/" + post.String() }
-
-func boardPath(slug string) string { return "/b/" + url.PathEscape(slug) }
-
-// subjectPath is that of a comment or, without one, of its post.
-func subjectPath(post, comment forum.ID) string {
-	if comment == 0 {
-		return postPath(post)
-	}
-	return postPath(post) + "/c/" + comment.String()
-}
-
-func anchored(path string, comment forum.ID) string {
-	if comment == 0 {
-		return path
-	}
-	return path + "#c-" + comment.String()
 }
 
 func (s *site) functions(l *language) template.FuncMap {

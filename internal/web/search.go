@@ -13,11 +13,5 @@ func (v *visit) search() (err error) {
 		v.actor.Client = v.Proxies.Client(v.r)
 		hits, err = v.Search.Find(v.ctx, v.actor, q, v.paging())
 	}
-	p := &page{Template: "search", Title: v.t("Search"), Data: listOf(v, hits)}
-	if err != nil { // the box stays, with what was typed
-		refusal := v.refusal(err)
-		p.Problem, p.Status = v.explain(refusal), refusal.Kind.Status()
-		v.setRetryAfter(refusal)
-	}
-	return v.show(p, nil)
+	return v.showDespite(&page{Template: "search", Title: v.t("Search"), Data: listOf(v, hits)}, err) // the box stays, with what was typed
 }

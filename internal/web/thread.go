@@ -61,11 +61,13 @@ func (v *visit) threadOf(ctx context.Context, template string) (*page, *threadPa
 
 func (v *visit) post() error {
 	chosen, paging := v.choice("sort", string(forum.Oldest), string(forum.Top)), v.paging()
+	public := true // as every cached page is
 	err := v.share(cache.Key{Scope: v.postID, View: "post", Sort: chosen, Cursor: paging.Cursor}, func(ctx context.Context) (*page, error) {
 		p, d, err := v.threadOf(ctx, "post")
 		if err != nil {
 			return nil, err
 		}
+		public = d.Post.Status.Public()
 		d.Sort, p.Self, p.Canonical = chosen, link(d.Path, "sort", chosen, "cursor", paging.Cursor), d.Path
 		if v.actor.SignedIn() {
 			if d.Interest, err = v.Activity.Interest(ctx, v.actor, v.postID); err != nil {
@@ -79,7 +81,7 @@ func (v *visit) post() error {
 		}
 		return p, nil
 	})
-	if err == nil && v.Gate.CountsView(v.r, v.actor) {
+	if err == nil && public && v.Gate.CountsView(v.r, v.actor) {
 		v.Discussion.CountView(v.postID)
 	}
 	return err

@@ -2,14 +2,12 @@ package web
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/storey/storey/internal/discussion"
@@ -18,7 +16,6 @@ import (
 )
 
 const (
-	signInCookie   = "storey_sign_in"
 	languageCookie = "storey_language"
 	// maxFormBytes holds the longest post, and maxListBytes the longest word list, with every byte escaped.
 	maxFormBytes = 2 << 20
@@ -127,7 +124,7 @@ func (v *visit) readForm() error {
 		return errForged
 	}
 	limit := int64(maxFormBytes)
-	if v.cookie(signInCookie) != "" {
+	if v.cookie(forum.SignInCookie) != "" {
 		limit = max(limit, largerForms[v.r.URL.Path])
 	}
 	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, limit)
@@ -153,7 +150,7 @@ func (v *visit) checkForm() error {
 
 // identify takes a sign-in that has ended for none. A widget's token is no good here, since it would lose its bounds.
 func (v *visit) identify() error {
-	token := v.cookie(signInCookie)
+	token := v.cookie(forum.SignInCookie)
 	if token == "" && !v.posts() && v.r.URL.Path != "/oidc/callback" {
 		return nil
 	}
@@ -181,12 +178,7 @@ func (v *visit) pathID(name string, id *forum.ID) (ok bool) {
 }
 
 func (v *visit) formID(name string) (forum.ID, error) {
-	text := strings.TrimSpace(v.form.Get(name))
-	id, ok := forum.ParseID(text)
-	if !ok && text != "" {
-		return 0, forum.BadID(forum.Invalid, name, text)
-	}
-	return id, nil
+	return forum.OptionalID(name, strings.TrimSpace(v.form.Get(name)))
 }
 
 // choice returns a field if it is one of those offered, and otherwise nothing.
@@ -224,81 +216,4 @@ func (v *visit) setCookie(name, value string, lifetime time.Duration) {
 	http.SetCookie(v.w, &http.Cookie{
 		Name: v.cookieName(name), Value: value, Path: "/", MaxAge: int(lifetime.Seconds()), HttpOnly: true, Secure: v.secure, SameSite: http.SameSiteLaxMode,
 	})
-}
-
-// local returns the path if it is one on this site, and otherwise the fallback.
-func local(path, fallback string) string {
-	if !strings.HasPrefix(path, "/") || strings.HasPrefix(path, "//") || strings.ContainsFunc(path, func(r rune) bool { return r == '\\' || unicode.IsControl(r) }) {
-		return fallback
-	}
-	return path
-}
-
-func (v *visit) next(fallback string) string { return local(v.form.Get("next"), fallback) }
-
-// link adds to a path those of the names and values whose values are not empty.
-func link(path string, pairs ...string) string {
-	address, _ := url.Parse(path)
-	if address == nil {
-		return "/"
-	}
-	query := address.Query()
-	for i := 0; i < len(pairs); i += 2 {
-		if query.Del(pairs[i]); pairs[i+1] != "" {
-			query.Set(pairs[i], pairs[i+1])
-		}
-	}
-	address.RawQuery = query.Encode()
-	return address.String()
-}
-
-// further is a list's address at another cursor, or nothing without one.
-func further(path, cursor string) string {
-	if cursor == "" {
-		return ""
-	}
-	return link(path, "cursor", cursor)
-}
-
-// outcome is what a script learns of a form that it sent. Without a script, the browser goes to Location.
-type outcome struct {
-	Location string   `json:"location,omitempty"`
-	Notice   string   `json:"notice,omitempty"`
-	Comment  forum.ID `json:"comment,omitempty"` // one that is new or has changed
-	Removed  forum.ID `json:"removed,omitempty"`
-	Likes    *int64   `json:"likes,omitempty"`
-	Preview  string   `json:"preview,omitempty"`
-	Markdown string   `json:"markdown,omitempty"`
-	Decided  []string `json:"decided,omitempty"`
-}
-
-func (v *visit) scripted() bool { return v.r.Header.Get("Accept") == "application/json" }
-
-func (v *visit) sendJSON(status int, body any) {
-	v.w.Header().Set("Content-Type", "application/json")
-	v.w.WriteHeader(status)
-	_ = json.NewEncoder(v.w).Encode(body) // it fails only when the client has gone
-}
-
-// done ends a form's request, unless its work failed.
-func (v *visit) done(o outcome, err error) error {
-	if err != nil {
-		return err
-	}
-	if v.scripted() {
-		v.sendJSON(http.StatusOK, o)
-	} else {
-		v.w.Header().Set("Location", o.Location)
-		v.w.WriteHeader(http.StatusSeeOther)
-	}
-	return nil
-}
-
-func (v *visit) goTo(location string, err error) error {
-	return v.done(outcome{Location: location}, err)
-}
-
-// saved goes to a page that says so. The notice is named, so that a link cannot put words on the page.
-func (v *visit) saved(location, notice string, err error) error {
-	return v.goTo(link(location, "done", notice), err)
 }

@@ -57,6 +57,15 @@ func TestEachKindOfWriteHasItsLimit(t *testing.T) {
 	site.User("3").Say(post, "hi", "X-Forwarded-For", "2001:db8:0:1::3").Want(201)
 }
 
+func TestFirstCommentsOnPagesAreLimitedLikeAnyOthers(t *testing.T) {
+	t.Parallel()
+	site := Start(t, "--rate-limits=on", "--limit-comments=3/1h", "--limit-thread=1/1h")
+	site.Admin().Do("PUT /boards/blog", JSON{"origins": []string{blog}}).Want(200)
+	for i, status := range []int{201, 201, 201, 429} {
+		site.User("ann").Do("POST /boards/blog/comments", JSON{"url": fmt.Sprint(blog, "/", i), "body": "hi"}, "Idempotency-Key", "same").Want(status)
+	}
+}
+
 func TestAReplayCostsNothing(t *testing.T) {
 	t.Parallel()
 	db := NewDatabase(t)

@@ -90,6 +90,19 @@ func TestAMergeThatWasKilledIsFinishedAndAnImportFollowsIt(t *testing.T) {
 	Equal(t, "chores left", db.Number("SELECT COUNT(*) FROM chores WHERE due_at > 0"), 0)
 }
 
+func TestAMergeGoesOnWhenItsPostWasWithdrawnMeanwhile(t *testing.T) {
+	t.Parallel()
+	db := NewDatabase(t)
+	ann, mover := db.Serve(withoutWorkers).User("ann"), db.Mover()
+	from, into := ann.Post("from"), ann.Post("into")
+	ann.Comment(from, "carried")
+	ann.Move(from, "draft").Want(200)
+	Check(t, mover.LeaseNode(t.Context()))
+	_, err := transfer.Threads{Store: mover.Store}.Merges().Do(t.Context(), store.Chore{Subject: forum.ID(Key(from.ID)), Target: forum.ID(Key(into.ID)), Actor: 1})
+	Check(t, err)
+	Equal(t, "comments", Get[Post](ann, into.Path()).CommentCount, 1)
+}
+
 func TestRekeyingMovesAThreadToAnotherPage(t *testing.T) {
 	t.Parallel()
 	site := startBlog(t)

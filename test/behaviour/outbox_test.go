@@ -3,6 +3,7 @@ package behaviour
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"sync"
 	"testing"
@@ -88,6 +89,16 @@ func TestAFailingConsumerParksOneOwnerAndNothingElse(t *testing.T) {
 	Check(t, m.worker.Drain(t.Context()))
 	Equal(t, "after the repair", m.seen["flaky"][100], []int64{1, 2, 3, 4})
 	Equal(t, "left", db.Number("SELECT COUNT(*) FROM outbox")+db.Number("SELECT COUNT(*) FROM deliveries"), 0)
+}
+
+func TestAnImportsLastStepTriesAgainAndOwnsUpToWhatItParks(t *testing.T) {
+	t.Parallel()
+	db := NewDatabase(t)
+	m := newMailroom(t, db)
+	m.broken, m.worker.Policy.Backoff = 100, 50*time.Millisecond
+	m.emit(100)
+	Contains(t, fmt.Sprint(m.worker.Finish(t.Context(), func(int64) {})), "parked", "out of order")
+	Equal(t, "attempts", db.Number("SELECT failures FROM deliveries"), 3)
 }
 
 func TestADeadWorkersEventsGoToAnotherWhenItsLeaseEnds(t *testing.T) {

@@ -201,7 +201,9 @@ func TestViewsAreCountedInBatchesAndFlushedAtShutdown(t *testing.T) {
 	}
 	Eventually(t, "the views show", func() bool { return Get[Post](site.Anonymous(), post.Path()+"/counters").ViewCount == 5 })
 	Get[Post](site.Anonymous(), post.Path())
+	bob := site.SignUp("bob")
+	bob.Visitor().Read(Decode[Post](bob.Do("POST /posts", JSON{"title": "t", "body": "b", "status": "draft"})).Page())
 	site.Stop()
-	Equal(t, "views", site.Number("SELECT view_count FROM posts"), 6)
-	Equal(t, "version", site.Number("SELECT version FROM posts"), version)
+	Equal(t, "views, of which a draft has none", site.Number("SELECT SUM(view_count) FROM posts"), 6)
+	Equal(t, "version", site.Number("SELECT version FROM posts WHERE id = ?", Key(post.ID)), version)
 }

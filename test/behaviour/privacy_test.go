@@ -76,6 +76,17 @@ func TestErasureLeavesPlaceholdersAndExactCounts(t *testing.T) {
 	Equal(t, "the name is free for someone new", site.SignUp("secret-name").ID() != id, true)
 }
 
+func TestAnErasedUserKeepsNoKeyAndGainsNothing(t *testing.T) {
+	t.Parallel()
+	site := Start(t)
+	key := site.Key("read", "write")
+	id := key.ID()
+	site.Admin().Do("DELETE /admin/users/"+id, nil).Want(200)
+	key.Do("GET /me", nil).Refused(401, "invalid_token")
+	site.User("bob").Do("PUT /users/"+id+"/follow", nil).Refused(403, "account_erased")
+	site.Admin().Do("POST /results", JSON{"user_id": id, "subject": "s", "points": 1}).Refused(403, "account_erased")
+}
+
 func TestErasureNeitherLiftsABanNorMissesALateComment(t *testing.T) {
 	t.Parallel()
 	db := NewDatabase(t)

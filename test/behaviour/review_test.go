@@ -82,10 +82,11 @@ func TestADraftIsReviewedWhenItIsPublished(t *testing.T) {
 	site.SaveWords("hold", "pills")
 	site.SaveWords("mask", "darn")
 	ann.Move(blocked, "published").Refused(422, "blocked_words")
+	ann.Do("PUT "+held.Path()+"/status", JSON{"status": "published", "revision": 7}).Refused(409, "edited_meanwhile")
 	Equal(t, "the held one", Decode[Post](ann.Move(held, "published")).Status, "pending_review")
 	ann.Move(held, "published").Refused(403, "forbidden")
 	ann.Move(held, "draft").Refused(409, "illegal_move")
-	ann.Move(masked, "published").Want(200)
+	ann.Do("PUT "+masked.Path()+"/status", JSON{"status": "published", "revision": 0}).Want(200)
 	Equal(t, "the list", Each(Walk[Post](ann, "/posts"), func(p Post) string { return p.Excerpt }), []string{"****"})
 }
 

@@ -1,6 +1,7 @@
 package binary
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,6 +15,8 @@ func TestABackupOfALiveSiteRestoresWhole(t *testing.T) {
 	db, dir := NewDatabaseOn(t, ""), t.TempDir()
 	data, copied, file := db.Storage.Data, filepath.Join(dir, "copy"), filepath.Join(dir, "site.zip")
 	token := strings.TrimSpace(Launch(t, nil, "token", "--data", data).Finish())
+	neighbour, leftOver := filepath.Join(dir, "kept", ".storey-data"), filepath.Join(dir, "kept", ".storey-2020-01-02T030405.000Z.zip.partial-1")
+	Check(t, errors.Join(os.MkdirAll(neighbour, 0o700), os.Mkdir(leftOver, 0o700)))
 	server := db.Spawn("--backup-dir", filepath.Join(dir, "kept"), "--backup-every=200ms", "--backup-keep=2")
 	ann := server.Populate()
 	db.Settle()
@@ -26,6 +29,7 @@ func TestABackupOfALiveSiteRestoresWhole(t *testing.T) {
 	server.Kill()
 	kept, err := filepath.Glob(filepath.Join(dir, "kept", "storey-*.zip"))
 	Equal(t, "at most one more than is kept", err == nil && len(kept) >= 2 && len(kept) <= 3, true)
+	Equal(t, "only what a backup left is deleted", []bool{os.Remove(neighbour) == nil, os.Remove(leftOver) == nil}, []bool{true, false})
 	Contains(t, Run(t, 0, "restore", kept[0], "--dry-run", "--data", copied), "is sound")
 
 	whole, err := os.ReadFile(file)
@@ -67,4 +71,14 @@ func TestAnEmptySiteNeverReplacesAnExport(t *testing.T) {
 	Run(t, 0, db.Command("export", file)...)
 	Contains(t, Run(t, 2, "export", file, "--data", "mistyped"), "this site is empty")
 	Contains(t, Run(t, 0, "import", "--dry-run", file), "Comments: 1 to import")
+}
+
+func TestADryRunMigratesNothing(t *testing.T) {
+	t.Parallel()
+	db := NewDatabaseOn(t, "")
+	db.Open()
+	const move = "UPDATE goose_db_version SET version_id = -version_id WHERE id = (SELECT MAX(id) FROM goose_db_version)"
+	db.Exec(move)
+	defer db.Exec(move)
+	Contains(t, Run(t, 2, db.Command("import", "--dry-run", File(t, "blog.xml", Export(Item(1, nil))))...), "run storey migrate first")
 }

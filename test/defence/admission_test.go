@@ -175,7 +175,7 @@ func TestEachSwitchStopsItsFeatureInTheAPIAndOnThePages(t *testing.T) {
 	post := ann.Post("p")
 	routes := map[string][]string{
 		"comments":      {"POST " + post.Path() + "/comments", "POST /boards/general/comments", "POST /" + post.Page() + "/comments"},
-		"posts":         {"POST /posts", "PATCH " + post.Path(), "POST //new"},
+		"posts":         {"POST /posts", "PATCH " + post.Path(), "POST //new", "PUT " + post.Path() + "/status"},
 		"likes":         {"PUT " + post.Path() + "/like", "POST /" + post.Page() + "/like"},
 		"sign-ups":      {"POST /accounts", "POST /guests", "POST //sign-up"},
 		"search":        {"GET /search", "GET //search"},
@@ -195,6 +195,7 @@ func TestEachSwitchStopsItsFeatureInTheAPIAndOnThePages(t *testing.T) {
 			}
 		}
 		ann.Do("GET "+post.Path(), nil).Want(200)
+		site.Moderator().Move(post, "published").Want(200)
 		site.Switch(JSON{off: 100})
 	}
 	site.Stop()

@@ -3,8 +3,6 @@ package api
 import (
 	"cmp"
 	"context"
-	"net/http"
-	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -13,39 +11,8 @@ import (
 	"github.com/storey/storey/internal/privacy"
 )
 
-// Progress says how far a merge or an erasure has come.
-type Progress struct {
-	Done bool `json:"done" doc:"Otherwise the server goes on with it by itself"`
-}
-
 type erasure struct {
 	Password string `json:"password,omitempty" doc:"Needed if the account has one"`
-}
-
-type merge struct {
-	Into string `json:"into" doc:"The id of the post that gets the comments"`
-}
-
-func (s *server) threadRoutes() {
-	const tag = "Embedding"
-	handleEmpty(s, route{id: "rekey-post", tag: tag, pattern: "PUT /admin/posts/{post}/page", summary: "Attach a post to another page (admins)"},
-		func(ctx context.Context, in *struct {
-			PostParam
-			Body forum.Page
-		}) error {
-			return s.Threads.Rekey(ctx, actorOf(ctx), in.post, in.Body)
-		})
-	handle(s, route{id: "merge-post", tag: tag, pattern: "POST /admin/posts/{post}/merge", summary: "Move a post's comments to another, and leave a redirect (admins)"},
-		func(ctx context.Context, in *struct {
-			PostParam
-			Body merge
-		}) (o Progress, err error) {
-			into, err := inputID("into", in.Body.Into)
-			if err == nil {
-				o.Done, err = s.Threads.Merge(ctx, actorOf(ctx), in.post, into)
-			}
-			return o, err
-		})
 }
 
 func (s *server) privacyRoutes() {
@@ -69,12 +36,4 @@ func (s *server) privacyRoutes() {
 			o.Done, err = s.Privacy.Erase(ctx, actorOf(ctx), in.user)
 			return o, err
 		})
-}
-
-// forward returns where a request to a merged post should go. For a comment that the merge has not brought, that is a 404.
-func (s *server) forward(r *http.Request) string {
-	oldPost, _ := forum.ParseID(r.PathValue("post"))
-	oldComment, _ := forum.ParseID(r.PathValue("comment"))
-	post, comment, _ := s.Discussion.Forward(r.Context(), oldPost, oldComment)
-	return strings.NewReplacer(oldPost.String(), post.String(), oldComment.String(), comment.String()).Replace(r.URL.RequestURI())
 }

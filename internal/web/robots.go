@@ -1,0 +1,26 @@
+package web
+
+import (
+	"fmt"
+	"net/http"
+)
+
+// robots keeps crawlers to one address for each thing, and off what is costly or personal.
+const robots = `User-agent: *
+Disallow: /account
+Disallow: /console
+Disallow: /docs/
+Disallow: /search
+Disallow: /sign-
+Disallow: /api/v1/search
+Disallow: /*/events
+Disallow: /*/reply$
+Disallow: /*/report$
+Disallow: /*sort=
+`
+
+func serveRobots(w http.ResponseWriter, _ *http.Request) {
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	w.Header().Set("Cache-Control", "public, max-age=3600")
+	fmt.Fprint(w, robots)
+}
