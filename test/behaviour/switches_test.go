@@ -20,6 +20,7 @@ func TestAtLevelThreeEveryNodeServesOnlyWhatItRemembers(t *testing.T) {
 		other.Anonymous().Do("GET "+route, nil).Want(200)
 	}
 	ann.Delete(doomed)
+	db.Settle() // or the indexer's reads would be counted below
 	site.Switch(JSON{"level": 3})
 
 	statements := site.Trace(func() {
