@@ -60,7 +60,7 @@ func release(target string) (name string, archive []byte, err error) {
 	if system == "windows" {
 		binary, pack, suffix = binary+".exe", zipOf, ".zip"
 	}
-	if _, err := goCommand("build", "-trimpath", "-ldflags=-s -w", "-o", binary, program); err != nil {
+	if _, err := goCommand("build", "-buildvcs=true", "-trimpath", "-ldflags=-s -w", "-o", binary, program); err != nil {
 		return "", nil, err
 	}
 	built, err := buildinfo.ReadFile(binary)
