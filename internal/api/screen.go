@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -62,6 +63,7 @@ func (s *server) screenRoutes() {
 			ListParam
 			Body moderation.NewWordList
 		}) (moderation.SavedWordList, error) {
+			in.Body.Action = cmp.Or(in.Body.Action, words.Block)
 			return m.SaveWordList(ctx, actorOf(ctx), in.Name, in.Body)
 		})
 

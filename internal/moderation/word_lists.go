@@ -1,7 +1,6 @@
 package moderation
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -61,7 +60,7 @@ func (s *Service) SaveWordList(ctx context.Context, actor forum.Actor, name stri
 	if err := keepsWords(actor); err != nil {
 		return saved, err
 	}
-	list := words.List{Action: cmp.Or(in.Action, words.Block), Substrings: in.Substrings}
+	list := words.List{Action: in.Action, Substrings: in.Substrings}
 	if err := forum.CheckChoice("action", list.Action, words.Block, words.Hold, words.Mask, words.Allow); err != nil {
 		return saved, err
 	}

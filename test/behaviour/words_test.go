@@ -92,6 +92,8 @@ func TestAChangedListReachesEveryNodeWithNoGap(t *testing.T) {
 	admin := first.Admin()
 	admin.Do("PUT /admin/words/block", JSON{"text": "a,b,c,d"}).Refused(422, "invalid_word_list")
 	Contains(t, admin.Do("GET /admin/words/block", nil).Body, `"text":"always\nxxxxxxxxxxx"`)
+	Contains(t, admin.Do("PUT /admin/words/broad", JSON{"entries": []string{}}).Body, `"too_broad":[]`)
+	admin.Staff("boss", "admin").Visitor().Send("/console/words", Form{"name": "broad", "text": "poker"}).Want(422)
 	Contains(t, admin.Do("PUT /admin/words/broad", JSON{"text": "性\r\n赌场,\r\n"}).Body, `"too_broad":["性"]`, `"entry_count":2`)
 	first.Moderator().Do("PUT /admin/words/block", JSON{"text": "x"}).Refused(403, "forbidden")
 	admin.Do("DELETE /admin/words/block", nil).Want(204)
