@@ -90,11 +90,11 @@ func pack(path, format string, version int, fill func(p *packer, scratch string)
 	return cmp.Or(err, media.SyncFolder(dir))
 }
 
-// removeAll deletes what a killed run left.
 func starting(prefix string) func(string) bool {
 	return func(name string) bool { return strings.HasPrefix(name, prefix) }
 }
 
+// removeAll deletes what a killed run left.
 func removeAll(dir string, leftOver func(name string) bool) error {
 	entries, err := os.ReadDir(dir)
 	for i := 0; i < len(entries) && err == nil; i++ {

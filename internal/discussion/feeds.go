@@ -65,8 +65,10 @@ func (s *Service) WithheldPosts(ctx context.Context, viewer forum.Actor, shelf f
 	if err := viewer.CheckModerator("list posts that are not public"); err != nil {
 		return List[Summary]{}, err
 	}
-	if shelf == forum.Draft && viewer.Role != forum.RoleAdmin {
-		return List[Summary]{}, forum.OnlyBy("an admin", "list other users' drafts")
+	if shelf == forum.Draft {
+		if err := viewer.CheckAdmin("list other users' drafts"); err != nil {
+			return List[Summary]{}, err
+		}
 	}
 	return s.shelf(ctx, viewer, forum.SiteFeed, shelf, forum.NewestPosts, paging)
 }

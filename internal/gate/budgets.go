@@ -102,11 +102,13 @@ func (b *budgets) admit(v *visit, c class) (reason string, err error) {
 			return "crawler", errCrawlers
 		}
 	}
-	if b.byClass[c].spent() {
+	if b.spent(c) {
 		return "budget", errClass
 	}
 	return "", nil
 }
+
+func (b *budgets) spent(c class) bool { return b != nil && b.byClass[c].spent() }
 
 func (b *budgets) admitUser(actor forum.Actor) error {
 	keyed := actor.Scopes != nil && actor.SignIn == 0

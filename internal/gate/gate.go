@@ -144,7 +144,7 @@ func (g *Gate) Admit(r *http.Request, actor forum.Actor) error {
 		return g.refused(to.class, "bucket", err)
 	}
 	authors := to.class == staff && r.Method != http.MethodGet // they publish by the route that moderators lock by
-	if authors && g.budgets != nil && g.budgets.byClass[writes].spent() {
+	if authors && g.budgets.spent(writes) {
 		return g.refused(writes, "budget", errClass)
 	}
 	if (to.class == writes || authors) && !g.pace.wait(r.Context()) {
