@@ -27,7 +27,7 @@ func SubscriberKeeper(db *store.Store) outbox.Consumer {
 	}
 	return outbox.Consumer{
 		Subscriber: store.Subscriber{Name: subscriberConsumer, Wants: wants}, Models: []string{noticeModel}, Sweeps: changes,
-		Handle: func(ctx context.Context, events []forum.Event) error {
+		Prepare: func(ctx context.Context, events []forum.Event) (*store.Patch, error) {
 			var left, changed []forum.ID
 			for _, e := range events {
 				if changes(&e) {
@@ -37,21 +37,21 @@ func SubscriberKeeper(db *store.Store) outbox.Consumer {
 				}
 			}
 			if err := noteMentions(ctx, db, events[0].Owner, changed); err != nil || left == nil {
-				return err
+				return db.NewPatch(true), err
 			}
-			return tellSubscribers(ctx, db, outbox.Step{Post: events[0].Owner, Live: true}, left, func(snap *store.Snapshot) ([]store.Subscription, error) {
+			return compareSubscribers(ctx, db, outbox.Step{Post: events[0].Owner, Live: true}, left, func(snap *store.Snapshot) ([]store.Subscription, error) {
 				return snap.SubscriptionsOf(left...)
 			})
 		},
-		Sweep: func(ctx context.Context, step outbox.Step) (next forum.Cursor, err error) {
-			err = tellSubscribers(ctx, db, step, nil, func(snap *store.Snapshot) ([]store.Subscription, error) {
+		Sweep: func(ctx context.Context, step outbox.Step) (p *store.Patch, next forum.Cursor, err error) {
+			p, err = compareSubscribers(ctx, db, step, nil, func(snap *store.Snapshot) ([]store.Subscription, error) {
 				some, err := snap.Subscriptions(step.After.ID, subscribersPerStep)
 				if len(some) == subscribersPerStep {
 					next.ID = some[len(some)-1].User
 				}
 				return some, err
 			})
-			return next, err
+			return p, next, err
 		},
 	}
 }
@@ -72,8 +72,8 @@ func noteMentions(ctx context.Context, db *store.Store, post forum.ID, subjects 
 	return addMentions(ctx, db, texts, known)
 }
 
-// tellSubscribers makes right the notices of some subscriptions, and withdraws those of the users in left who have none.
-func tellSubscribers(ctx context.Context, db *store.Store, step outbox.Step, left []forum.ID, read func(*store.Snapshot) ([]store.Subscription, error)) error {
+// compareSubscribers returns what makes right the notices of some subscriptions, and withdraws those of the users in left who have none.
+func compareSubscribers(ctx context.Context, db *store.Store, step outbox.Step, left []forum.ID, read func(*store.Snapshot) ([]store.Subscription, error)) (*store.Patch, error) {
 	wanted := map[forum.ID]forum.Notice{}
 	err := db.ReadPost(ctx, step.Post, func(snap *store.Snapshot) error {
 		for _, user := range left {
@@ -99,13 +99,10 @@ func tellSubscribers(ctx context.Context, db *store.Store, step outbox.Step, lef
 	if err == nil {
 		err = p.CompareNotices(ctx, slices.Collect(maps.Values(wanted)))
 	}
-	if err != nil {
-		return err
-	} else if step.Differs != nil {
+	if err == nil && step.Differs != nil {
 		step.Differs(noticeModel, p.Rows())
-		return nil
 	}
-	return p.Apply(ctx)
+	return p, err
 }
 
 // latestComments returns the public ones among a post's newest, newest first, and who hears of them by name.

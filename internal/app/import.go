@@ -12,6 +12,7 @@ import (
 	"github.com/storey/storey/internal/backup"
 	"github.com/storey/storey/internal/forum"
 	"github.com/storey/storey/internal/media"
+	"github.com/storey/storey/internal/outbox"
 	"github.com/storey/storey/internal/store"
 	"github.com/storey/storey/internal/transfer"
 )
@@ -43,6 +44,7 @@ func Import(ctx context.Context, storage Storage, log *slog.Logger, in Importing
 	if err != nil {
 		return nil, err
 	}
+	site.Outbox.Policy = outbox.BulkPolicy
 	report, err := write(site)
 	switch err = errors.Join(err, site.Close()); {
 	case err == nil || in.DryRun || errors.Is(err, backup.ErrNotEmpty):

@@ -12,7 +12,7 @@ import (
 // is now, so an event that comes twice changes nothing.
 func FeedKeeper(db *store.Store) outbox.Consumer {
 	return outbox.Consumer{
-		Subscriber: store.Subscriber{Name: forum.FeedConsumer, Wants: movesInFeeds}, Models: []string{"feeds", "hot"},
+		Subscriber: store.Subscriber{Name: forum.FeedConsumer, Wants: movesInFeeds}, Models: []string{"feeds", "hot"}, Light: true,
 		Handle: func(ctx context.Context, events []forum.Event) error {
 			if err := db.SyncFeeds(ctx, events[0].Owner); err != nil {
 				return err

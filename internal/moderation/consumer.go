@@ -14,15 +14,16 @@ import (
 // Keeper is the consumer that keeps the queue, who has written where, and the moderation log.
 func Keeper(db *store.Store) outbox.Consumer {
 	wants := func(e *forum.Event) bool { return e.Moves() || e.Edits() || e.Moderated || e.Kind == forum.Reported }
-	return outbox.Consumer{Subscriber: store.Subscriber{Name: forum.ReviewConsumer, Wants: wants}, Handle: func(ctx context.Context, events []forum.Event) error {
+	prepare := func(ctx context.Context, events []forum.Event) (*store.Patch, error) {
 		if err := keepQueue(ctx, db, events); err != nil {
-			return err
+			return nil, err
 		}
-		if err := keepParticipants(ctx, db, events); err != nil {
-			return err
+		if err := db.LogActions(ctx, actionsIn(events)); err != nil {
+			return nil, err
 		}
-		return db.LogActions(ctx, actionsIn(events))
-	}}
+		return compareParticipants(ctx, db, events)
+	}
+	return outbox.Consumer{Subscriber: store.Subscriber{Name: forum.ReviewConsumer, Wants: wants}, Light: true, Prepare: prepare}
 }
 
 func keepQueue(ctx context.Context, db *store.Store, events []forum.Event) error {
@@ -41,23 +42,26 @@ func keepQueue(ctx context.Context, db *store.Store, events []forum.Event) error
 	return db.SyncQueue(ctx, events[0].Owner, subjects)
 }
 
-func keepParticipants(ctx context.Context, db *store.Store, events []forum.Event) error {
+func compareParticipants(ctx context.Context, db *store.Store, events []forum.Event) (*store.Patch, error) {
 	users := map[forum.ID]store.Trust{}
 	for _, e := range events {
 		if e.To != "" {
 			users[e.Author] = cmp.Or(store.TrustOf(e.To), users[e.Author])
 		}
 	}
-	late := forum.Now() > events[0].At.Add(banSpread)
-	if err := db.NoteParticipants(ctx, events[0].Owner, users); err != nil || !late && !events[0].Imported {
-		return err
-	}
-	// An erasure, or the sweep of a ban, may have been past before this post was known as theirs.
-	authors := slices.Collect(maps.Keys(users))
-	if err := db.RepeatChores(ctx, authors); err != nil || events[0].Imported {
-		return err
-	}
-	return db.RepeatRemovals(ctx, authors, events[0].At.Add(-banSpread))
+	p := db.NewPatch(true)
+	p.Then(func(ctx context.Context) error {
+		if late := forum.Now() > events[0].At.Add(banSpread); !late && !events[0].Imported {
+			return nil
+		}
+		// An erasure, or the sweep of a ban, may have been past before this post was known as theirs.
+		authors := slices.Collect(maps.Keys(users))
+		if err := db.RepeatChores(ctx, authors); err != nil || events[0].Imported {
+			return err
+		}
+		return db.RepeatRemovals(ctx, authors, events[0].At.Add(-banSpread))
+	})
+	return p, p.CompareParticipants(ctx, events[0].Owner, users)
 }
 
 func actionsIn(events []forum.Event) (actions []forum.Action) {

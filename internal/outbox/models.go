@@ -55,7 +55,7 @@ func (f Follower) Consumer(db *store.Store) Consumer {
 	for _, m := range f.Models {
 		c.Models = append(c.Models, m.Name)
 	}
-	c.Handle = func(ctx context.Context, events []forum.Event) error {
+	c.Prepare = func(ctx context.Context, events []forum.Event) (*store.Patch, error) {
 		bySubject, live := map[forum.ID][]forum.Event{}, false
 		for _, e := range events {
 			if e.Kind != forum.Rebuild {
@@ -63,21 +63,21 @@ func (f Follower) Consumer(db *store.Store) Consumer {
 				bySubject[e.Subject] = append(bySubject[e.Subject], e)
 			}
 		}
-		return f.follow(ctx, db, Step{Post: events[0].Owner, Live: live}, bySubject, func(snap *store.Snapshot) ([]store.Item, error) {
+		return f.compare(ctx, db, Step{Post: events[0].Owner, Live: live}, bySubject, func(snap *store.Snapshot) ([]store.Item, error) {
 			return snap.Items(slices.Collect(maps.Keys(bySubject)), f.Texts)
 		})
 	}
-	c.Sweep = func(ctx context.Context, step Step) (next forum.Cursor, err error) {
-		err = f.follow(ctx, db, step, nil, func(snap *store.Snapshot) (items []store.Item, err error) {
+	c.Sweep = func(ctx context.Context, step Step) (patch *store.Patch, next forum.Cursor, err error) {
+		patch, err = f.compare(ctx, db, step, nil, func(snap *store.Snapshot) (items []store.Item, err error) {
 			items, next, err = snap.ItemsAfter(step.After, store.ItemsPerStep, f.Texts)
 			return items, err
 		})
-		return next, err
+		return patch, next, err
 	}
 	return c
 }
 
-func (f Follower) follow(ctx context.Context, db *store.Store, step Step, events map[forum.ID][]forum.Event, read func(*store.Snapshot) ([]store.Item, error)) error {
+func (f Follower) compare(ctx context.Context, db *store.Store, step Step, events map[forum.ID][]forum.Event, read func(*store.Snapshot) ([]store.Item, error)) (*store.Patch, error) {
 	compares := make([]Compare, len(f.Models))
 	err := db.ReadPost(ctx, step.Post, func(snap *store.Snapshot) (err error) {
 		part := &Part{Snapshot: snap, Events: events}
@@ -88,21 +88,18 @@ func (f Follower) follow(ctx context.Context, db *store.Store, step Step, events
 		return err
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	patch := db.NewPatch(step.Live)
 	for i, compare := range compares {
 		before := patch.Rows()
 		if err := compare(ctx, patch); err != nil {
-			return err
+			return nil, err
 		} else if step.Differs != nil {
 			step.Differs(f.Models[i].Name, patch.Rows()-before)
 		}
 	}
-	if step.Differs != nil {
-		return nil
-	}
-	return patch.Apply(ctx)
+	return patch, nil
 }
 
 // Owners walks some kind of owner in order of id.

@@ -4,16 +4,10 @@ package outbox
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"log/slog"
-	"math"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/storey/storey/internal/forum"
 	"github.com/storey/storey/internal/store"
@@ -33,11 +27,13 @@ type Consumer struct {
 	store.Subscriber
 	// Handle takes a run of one owner's. It may see an event again and must then change nothing.
 	Handle func(context.Context, []forum.Event) error
+	// Prepare stands in for Handle, and returns what is left to write. The patches of a round are applied together.
+	Prepare func(context.Context, []forum.Event) (*store.Patch, error)
 
 	// Sweeps reports whether an event concerns all of its post's rows. Sweep then goes over them a step at a
-	// time, between other work, and returns where the next step starts, or zero.
+	// time, between other work, and returns what to write and where the next step starts, or zero.
 	Sweeps func(*forum.Event) bool
-	Sweep  func(context.Context, Step) (forum.Cursor, error)
+	Sweep  func(context.Context, Step) (*store.Patch, forum.Cursor, error)
 	// Models are the names of the read models that a sweep makes right.
 	Models []string
 
@@ -71,7 +67,7 @@ type Step struct {
 	Post  forum.ID
 	After forum.Cursor
 	Live  bool
-	// Differs, when set, is told how many rows of each model are wrong, and nothing is changed.
+	// Differs, when set, is told how many rows of each model are wrong.
 	Differs func(model string, rows int)
 }
 
@@ -91,6 +87,9 @@ type Policy struct {
 
 // DefaultPolicy parks a delivery after about 17 minutes of failures.
 var DefaultPolicy = Policy{Lease: 10 * time.Second, Backoff: time.Second, Attempts: 11, Owners: 64}
+
+// BulkPolicy is for an import. Its large rounds make each event cheaper, but hold up the ones behind them.
+var BulkPolicy = Policy{Lease: 30 * time.Second, Backoff: DefaultPolicy.Backoff, Attempts: DefaultPolicy.Attempts, Owners: 512}
 
 // Worker delivers events. Any number of processes may run one.
 type Worker struct {
@@ -147,99 +146,4 @@ func (w *Worker) catchUp(ctx context.Context, consumer Consumer) (taken int64, e
 		more, err = w.round(ctx, consumer, &taken)
 	}
 	return taken, cmp.Or(err, ctx.Err())
-}
-
-// round delivers to many owners at once, so that their writes share commits. It settles what it
-// has claimed even during a shutdown, since an abandoned claim would wait out its lease.
-func (w *Worker) round(running context.Context, consumer Consumer, taken *int64) (more bool, err error) {
-	lease, began := consumer.Policy.Lease, time.Now()
-	defer func() { consumer.adjust(time.Since(began), more) }()
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(running), lease)
-	defer cancel()
-	if !consumer.Outlet { // only what is outside could hold a shutdown up
-		running = ctx
-	}
-	// Part of the lease is left for recording the outcome.
-	working, stop := context.WithTimeout(running, lease*3/4)
-	defer stop()
-	claimed, more, err := w.Store.ClaimDeliveries(ctx, consumer.Name, forum.Now().Add(lease), consumer.Policy.Owners, consumer.appetite.Load())
-	var group errgroup.Group
-	var behind atomic.Bool
-	for _, d := range claimed {
-		*taken = max(*taken, d.Last-d.Done)
-		group.Go(func() error {
-			left, err := w.deliver(ctx, working, consumer, d)
-			behind.CompareAndSwap(false, left)
-			return err
-		})
-	}
-	err = errors.Join(err, group.Wait())
-	return more || behind.Load(), err
-}
-
-// deliver reports whether it left some of the work that was there when it was claimed.
-func (w *Worker) deliver(ctx, working context.Context, consumer Consumer, d store.Delivery) (left bool, err error) {
-	events, err := w.Store.Events(ctx, d, consumer.appetite.Load())
-	if err != nil || len(events) == 0 && d.Pass == store.NoPass { // another worker took over after the lease ran out
-		return false, err
-	}
-	done, advanced := d.Done, d
-	if len(events) > 0 {
-		ctx, done = forum.WithRequest(ctx, events[0].Request), events[len(events)-1].Seq
-	}
-	failure := consumer.work(working, &advanced, events)
-	if w.steps.Add(1); failure == nil {
-		return done < d.Last || advanced.Pass != store.NoPass, w.Store.FinishDelivery(ctx, advanced, done)
-	}
-	policy := consumer.Policy
-	wait := min(policy.Backoff<<min(d.Failures, 20), cmp.Or(policy.MaxBackoff, math.MaxInt64))
-	d.Failures++
-	d.Parked, d.LastError = policy.MaxBackoff == 0 && d.Failures >= policy.Attempts, failure.Error()
-	w.Log.ErrorContext(ctx, "handle events", "consumer", consumer.Name, "owner", d.Owner, "failures", d.Failures, "parked", d.Parked, "error", failure)
-	due := forum.Now().Add(wait)
-	for latest := w.retryAt.Load(); latest < int64(due) && !w.retryAt.CompareAndSwap(latest, int64(due)); {
-		latest = w.retryAt.Load()
-	}
-	if d.Parked {
-		w.parked.Store(new(fmt.Errorf("events for %s are parked until storey check --repair: %w", consumer.Name, failure)))
-	}
-	return false, w.Store.PostponeDelivery(ctx, d, due)
-}
-
-// work handles the events that the consumer wants, and takes one step of any sweep that is owed.
-func (c *Consumer) work(ctx context.Context, d *store.Delivery, events []forum.Event) (err error) {
-	defer func() {
-		if value := recover(); value != nil {
-			err = fmt.Errorf("panic: %v", value)
-		}
-	}()
-	if events = slices.DeleteFunc(events, func(e forum.Event) bool { return !c.Wants(&e) }); len(events) > 0 {
-		if err := c.Handle(ctx, events); err != nil {
-			return err
-		}
-	}
-	if c.Sweep == nil {
-		return nil
-	}
-	for i := range events {
-		if events[i].Kind == forum.Rebuild {
-			d.NextPass = store.RebuildPass
-		} else if c.Sweeps != nil && c.Sweeps(&events[i]) {
-			d.NextPass = max(d.NextPass, store.LivePass)
-		}
-	}
-	if d.Pass == store.NoPass { // a pass that has begun goes on, or a busy post would never get to its end
-		d.Pass, d.NextPass = d.NextPass, store.NoPass
-	}
-	if d.Pass == store.NoPass {
-		return nil
-	}
-	after, err := forum.ParseCursor(c.Name, d.SweptTo)
-	if err == nil {
-		after, err = c.Sweep(ctx, Step{Post: d.Owner, After: after, Live: d.Pass == store.LivePass})
-	}
-	if d.SweptTo = after.Encode(c.Name); after.IsZero() {
-		d.Pass, d.NextPass = d.NextPass, store.NoPass
-	}
-	return err
 }

@@ -30,7 +30,7 @@ func Points(db *store.Store) outbox.Model {
 		}
 		return func(ctx context.Context, p *store.Patch) error {
 			// Also when the ledger is right already: an earlier delivery may have got only that far.
-			p.Then(func(ctx context.Context) error { return db.SyncRankings(ctx, authors, db.Calendar().Own()) })
+			p.Rank(authors)
 			return p.CompareLedger(ctx, earned)
 		}, nil
 	}}

@@ -30,30 +30,32 @@ func TrustOf(to forum.Status) Trust {
 	}
 }
 
-// NoteParticipants records that users have written in a post. It writes only what is news.
+// NoteParticipants records that users have written in a post.
 func (s *Store) NoteParticipants(ctx context.Context, post forum.ID, users map[forum.ID]Trust) error {
-	known := map[forum.ID]bool{}
-	_, err := listIn(s.reader(ctx), scanInto(known), slices.Collect(maps.Keys(users)), `SELECT user_id, trusted FROM participants WHERE post_id = ? AND user_id IN`, post)
-	if err != nil {
+	p := s.NewPatch(true)
+	if err := p.CompareParticipants(ctx, post, users); err != nil {
 		return err
 	}
+	return p.Apply(ctx)
+}
+
+// CompareParticipants adds what is news of that.
+func (p *Patch) CompareParticipants(ctx context.Context, post forum.ID, users map[forum.ID]Trust) error {
+	known, before := map[forum.ID]bool{}, p.rows
+	_, err := listIn(p.store.reader(ctx), scanInto(known), slices.Sorted(maps.Keys(users)), `SELECT user_id, trusted FROM participants WHERE post_id = ? AND user_id IN`, post)
 	var board string
-	var jobs []*job
 	for user, change := range users {
 		trusted := change == TrustGained
 		if was, found := known[user]; !found || change != TrustUnchanged && was != trusted {
-			jobs = append(jobs, &job{owner: user, plain: func(db *session) error {
-				return db.upsert(`participants (user_id, post_id, board, trusted)`, [][]any{{user, post, board, trusted}}, db.overwrite("trusted"))
-			}})
+			p.add(user, func(tx *OwnerTx) error {
+				return tx.db.upsert(`participants (user_id, post_id, board, trusted)`, [][]any{{user, post, board, trusted}}, tx.db.overwrite("trusted"))
+			})
 		}
 	}
-	if len(jobs) == 0 {
-		return nil
+	if err == nil && p.rows > before {
+		board, err = p.store.BoardOf(ctx, post)
 	}
-	if board, err = s.BoardOf(ctx, post); err != nil {
-		return err
-	}
-	return s.submitPaced(ctx, jobs)
+	return err
 }
 
 // BoardOf returns a post's board, which is empty when there is no such post.

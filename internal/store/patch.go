@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"sync"
 
 	"github.com/storey/storey/internal/forum"
 )
@@ -15,10 +14,11 @@ type Patch struct {
 	// Live is false in a rebuild, which must tell nobody of what is no news.
 	Live bool
 
-	store *Store
-	ops   map[forum.ID][]func(*OwnerTx) error
-	rows  int
-	then  []func(context.Context) error
+	store  *Store
+	ops    map[forum.ID][]func(*OwnerTx) error
+	rows   int
+	ranked []forum.ID
+	then   []func(context.Context) error
 }
 
 // NewPatch returns an empty one.
@@ -38,11 +38,12 @@ func (p *Patch) add(owner forum.ID, op func(*OwnerTx) error) {
 // Then adds work that follows from the changes.
 func (p *Patch) Then(fn func(context.Context) error) { p.then = append(p.then, fn) }
 
+// Rank adds the copying of users' points to the site's own leaderboards, once the changes are made.
+func (p *Patch) Rank(users []forum.ID) { p.ranked = append(p.ranked, users...) }
+
 // Apply makes the changes, in a few transactions for each owner.
-func (p *Patch) Apply(ctx context.Context) (err error) {
-	if p.rows < maxBatch || !p.joinOthers(ctx) {
-		err = p.store.applyOps(ctx, p.ops)
-	}
+func (p *Patch) Apply(ctx context.Context) error {
+	err := p.store.ApplyTogether(ctx, p)
 	for _, fn := range p.then {
 		if err == nil {
 			err = fn(ctx)
@@ -51,51 +52,32 @@ func (p *Patch) Apply(ctx context.Context) (err error) {
 	return err
 }
 
-func (s *Store) applyOps(ctx context.Context, byOwner map[forum.ID][]func(*OwnerTx) error) error {
+// ApplyTogether makes many patches' changes with one visit to each owner, since many posts have the same authors.
+// Each must still be applied, for the work that follows from it or, if this fails, for all of it.
+func (s *Store) ApplyTogether(ctx context.Context, patches ...*Patch) error {
+	byOwner := map[forum.ID][]func(*OwnerTx) error{}
+	var ranked []forum.ID
+	for _, p := range patches {
+		for owner, ops := range p.ops {
+			byOwner[owner] = append(byOwner[owner], ops...)
+		}
+		ranked = append(ranked, p.ranked...)
+	}
 	var jobs []*job
 	for _, owner := range slices.Sorted(maps.Keys(byOwner)) { // neighbours share pages
 		for ops := range slices.Chunk(byOwner[owner], maxBatch) {
 			jobs = append(jobs, s.ownerJob(owner, ops...))
 		}
 	}
-	return s.submitPaced(ctx, jobs)
-}
-
-// joiner applies as one the large patches that arrive while another is being applied. After an import many
-// posts have the same authors, whose rows are then visited once.
-type joiner struct {
-	turn sync.Mutex
-	mu   sync.Mutex
-	next *joined
-}
-
-type joined struct {
-	ops  map[forum.ID][]func(*OwnerTx) error
-	err  error
-	done chan struct{}
-}
-
-// joinOthers reports whether the patch has been applied. If not, the fault may have been another's.
-func (p *Patch) joinOthers(ctx context.Context) bool {
-	j := &p.store.joiner
-	j.mu.Lock()
-	leads := j.next == nil
-	if leads {
-		j.next = &joined{ops: map[forum.ID][]func(*OwnerTx) error{}, done: make(chan struct{})}
+	if err := s.submitPaced(ctx, jobs); err != nil {
+		return err
 	}
-	all := j.next
-	for owner, ops := range p.ops {
-		all.ops[owner] = append(all.ops[owner], ops...)
+	if err := s.SyncRankings(ctx, ranked, s.Calendar().Own()); err != nil {
+		return err
 	}
-	if j.mu.Unlock(); leads {
-		j.turn.Lock()
-		j.mu.Lock()
-		j.next = nil
-		j.mu.Unlock()
-		all.err = p.store.applyOps(ctx, all.ops)
-		j.turn.Unlock()
-		close(all.done)
+	for _, p := range patches {
+		clear(p.ops)
+		p.ranked = nil
 	}
-	<-all.done
-	return all.err == nil
+	return nil
 }

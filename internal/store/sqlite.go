@@ -51,6 +51,10 @@ var (
 	readerPragmas = []string{"busy_timeout(10000)", "query_only(1)"}
 )
 
+// A commit waits for its bytes and the file's size, as in SQLite's usual builds, but not for the file's timestamps.
+// Where the system has no such call, the error says so and the full sync stays.
+var _, _ = sqlite.Fdatasync(true)
+
 func (s *Store) openSQLite(ctx context.Context) error {
 	path, err := filepath.Abs(filepath.Join(s.options.Dir, SQLiteFile))
 	if err != nil {

@@ -69,7 +69,6 @@ type Store struct {
 	notices    notices
 	replicas   []*replica
 	commits    committer
-	joiner     joiner
 	minter     forum.Minter
 	paced      *semaphore.Weighted
 	background chan struct{} // a place for each connection that paced jobs may use

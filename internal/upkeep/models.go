@@ -65,7 +65,7 @@ func (c *Checker) inspectModels(ctx context.Context, post forum.ID) (drifts []fo
 			drifted, err := c.lasting(ctx, consumer.Name, post, func() (some bool, err error) {
 				found = map[string]int64{}
 				step.Differs = func(model string, rows int) { found[model], some = int64(rows), some || rows > 0 }
-				next, err = consumer.Sweep(ctx, step)
+				_, next, err = consumer.Sweep(ctx, step)
 				return some, err
 			})
 			if err != nil {

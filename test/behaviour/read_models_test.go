@@ -132,7 +132,16 @@ func TestEventsDeliveredTwiceWithCrashesBetweenGiveTheSameState(t *testing.T) {
 	var again []func()
 	crashes := 0
 	for i, consumer := range command.Outbox.Consumers {
-		command.Outbox.Consumers[i].Policy.Lease = time.Minute
+		command.Outbox.Consumers[i].Policy.Lease, command.Outbox.Consumers[i].Prepare = time.Minute, nil
+		if consumer.Prepare != nil {
+			consumer.Handle = func(ctx context.Context, events []forum.Event) error {
+				patch, err := consumer.Prepare(ctx, events)
+				if err != nil {
+					return err
+				}
+				return patch.Apply(ctx)
+			}
+		}
 		command.Outbox.Consumers[i].Handle = func(ctx context.Context, events []forum.Event) error {
 			turn.Lock()
 			defer turn.Unlock()
