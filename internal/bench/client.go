@@ -25,6 +25,7 @@ type client struct {
 type request struct {
 	address, method, path string
 	token, key            string
+	headers               string // any others, each with its line end
 	body                  []byte
 }
 
@@ -67,12 +68,15 @@ func (c *client) exchange(r request) (status int, err error) {
 	}
 	c.out = fmt.Appendf(c.out[:0], "%s %s HTTP/1.1\r\nHost: %s\r\n", r.method, r.path, r.address)
 	if r.token != "" {
-		c.out = fmt.Appendf(c.out, "Authorization: Bearer %s\r\nContent-Type: application/json\r\nContent-Length: %d\r\n", r.token, len(r.body))
+		c.out = fmt.Appendf(c.out, "Authorization: Bearer %s\r\n", r.token)
+	}
+	if r.method != http.MethodGet {
+		c.out = fmt.Appendf(c.out, "Content-Type: application/json\r\nContent-Length: %d\r\n", len(r.body))
 	}
 	if r.key != "" {
 		c.out = fmt.Appendf(c.out, "Idempotency-Key: %s\r\n", r.key)
 	}
-	c.out = append(append(c.out, "\r\n"...), r.body...)
+	c.out = append(append(append(c.out, r.headers...), "\r\n"...), r.body...)
 	if err := c.conn.SetDeadline(time.Now().Add(requestTimeout)); err != nil {
 		return 0, err
 	}

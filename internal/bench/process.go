@@ -18,9 +18,12 @@ import (
 	"time"
 )
 
-// command runs this same program. Settings in the environment must not point it at a real site.
+// program finds the storey program, which is this one except in tests.
+var program = os.Executable
+
+// command runs it. Settings in the environment must not point it at a real site.
 func command(ctx context.Context, args ...string) (*exec.Cmd, error) {
-	self, err := os.Executable()
+	self, err := program()
 	if err != nil {
 		return nil, err
 	}

@@ -1,11 +1,11 @@
 package forum
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
@@ -80,7 +80,7 @@ func (k *APIKey) Role() Role {
 const MaxUserName = 30
 
 var (
-	userNamePattern = regexp.MustCompile(fmt.Sprintf(`^[\pL\pN][\pL\pM\pN_.·-]{1,%d}$`, MaxUserName-1))
+	userNamePattern = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_.·-]+$`) // a counted repeat of such classes compiles to megabytes
 	latin           = regexp.MustCompile(`\p{Latin}`)
 	likeLatin       = regexp.MustCompile(`[\p{Cyrillic}\p{Greek}]`)
 	errUserName     = Refuse(Invalid, "invalid_name", "a user name is 2 to %d letters or digits of any script, with _ . or - between them", MaxUserName)
@@ -90,7 +90,7 @@ var (
 // UserName returns the spelling of a name that is shown.
 func UserName(typed string) (string, error) {
 	name := norm.NFKC.String(strings.TrimSpace(typed))
-	if !userNamePattern.MatchString(name) || strings.ContainsFunc(name, invisible) {
+	if utf8.RuneCountInString(name) > MaxUserName || !userNamePattern.MatchString(name) || strings.ContainsFunc(name, invisible) {
 		return "", errUserName
 	}
 	if latin.MatchString(name) && likeLatin.MatchString(name) {

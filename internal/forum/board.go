@@ -3,6 +3,7 @@ package forum
 import (
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -33,13 +34,15 @@ type Board struct {
 	CreatedAt Time
 }
 
-var slugPattern = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_-]{0,63}$`)
+var slugPattern = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_-]*$`)
+
+const maxSlug = 64 // characters
 
 // BoardSlug returns the one spelling of a board's name, whatever its case and width.
 func BoardSlug(name string) (string, error) {
 	slug := strings.ToLower(norm.NFKC.String(strings.TrimSpace(name)))
-	if !slugPattern.MatchString(slug) {
-		return "", Refuse(Invalid, "invalid_board", "board %.80q must be 1 to 64 letters or digits of any script, with - or _ between them", name)
+	if utf8.RuneCountInString(slug) > maxSlug || !slugPattern.MatchString(slug) {
+		return "", Refuse(Invalid, "invalid_board", "board %.80q must be 1 to %d letters or digits of any script, with - or _ between them", name, maxSlug)
 	}
 	return slug, nil
 }

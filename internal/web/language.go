@@ -10,6 +10,8 @@ import (
 	"time"
 
 	tags "golang.org/x/text/language"
+
+	"github.com/storey/storey/internal/forum"
 )
 
 // Templates hold the English wording, which is the key in the other languages. Keys with a dot name what no template spells out.
@@ -58,6 +60,8 @@ func (l *language) t(english string, args ...any) string {
 	}
 	return fmt.Sprintf(text, args...)
 }
+
+func (l *language) date(at forum.Time) string { return at.Go().Format(l.t("Jan 2, 2006")) }
 
 // count uses the singular only in English.
 func (l *language) count(n any, one, many string) string {

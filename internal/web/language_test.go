@@ -29,7 +29,8 @@ func TestEverythingIsTranslated(t *testing.T) {
 	languages := new(site).loadLanguages()
 	keys := wordings(t, "templates/*", `[{(]t "([^"]+)"`)
 	keys = append(keys, wordings(t, "templates/*", `count \S+ "[^"]+" "([^"]+)"`)...)
-	keys = append(keys, wordings(t, "*.go", `\b[vl]\.t\("([^"]+)"`)...)
+	keys = append(keys, wordings(t, "*.go", `\b(?:[vl]\.t|f\.say)\("([^"]+)"`)...)
+	keys = append(keys, wordings(t, "*.go", `\.count\(\S+ "[^"]+", "([^"]+)"`)...)
 	for key := range languages[0].texts {
 		keys = append(keys, key)
 	}

@@ -9,8 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/storey/storey/internal/cache"
 	"github.com/storey/storey/internal/forum"
@@ -36,24 +34,34 @@ type page struct {
 }
 
 func (s *site) functions(l *language) template.FuncMap {
+	prose := func(safe string) template.HTML { return s.prose(l, safe) }
 	return template.FuncMap{
 		"t": l.t, "count": l.count, "label": l.label, "link": link, "post": postPath, "board": boardPath, "user": userPath, "among": slices.Contains[[]forum.NoticeKind], "subject": subjectPath,
 		"permalink": func(post, comment forum.ID) string { return anchored(subjectPath(post, comment), comment) },
 		"list":      func(words ...string) []string { return words },
 		"shorten":   forum.Shorten,
 		"asset":     func(name string) string { return "/static/" + name + "?v=" + s.assets[name].version },
-		"prose":     func(safe string) template.HTML { return s.prose(l, safe) },
-		"date":      func(at forum.Time) string { return at.Go().Format(l.t("Jan 2, 2006")) },
-		"stamp":     func(at forum.Time) string { return at.Go().Format(time.RFC3339) },
-		"hue":       func(id forum.ID) uint64 { return uint64(id) * 0x9e3779b97f4a7c15 >> 61 },
-		"initial": func(name string) string {
-			first, _ := utf8.DecodeRuneInString(name)
-			return string(unicode.ToUpper(first))
+		"prose":     prose,
+		"date":      l.date,
+		"time":      func(at forum.Time) template.HTML { return l.drawn(func(f *fragment) { f.time(at) }) },
+		"likes":     func(count int64) template.HTML { return l.drawn(func(f *fragment) { f.likes(count) }) },
+		"avatar": func(user forum.ID, name string, picture forum.Avatar) template.HTML {
+			return l.drawn(func(f *fragment) { f.avatar(user, name, picture) })
+		},
+		"byline": func(user forum.ID, name string, picture forum.Avatar) template.HTML {
+			return l.drawn(func(f *fragment) { f.byline(user, name, picture) })
+		},
+		"rows": func(rows []*row) template.HTML {
+			return l.drawn(func(f *fragment) {
+				for _, r := range rows {
+					f.row(r, prose)
+				}
+			})
 		},
 	}
 }
 
-// prose is the only way for HTML to enter a page unescaped. It takes what markup has sanitised.
+// prose is the only way for users' HTML to enter a page unescaped. It takes what markup has sanitised.
 func (s *site) prose(l *language, safe string) template.HTML {
 	if !s.RemoteImages {
 		safe = markup.LinkImages(safe, l.t("image"))

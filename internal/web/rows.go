@@ -31,12 +31,6 @@ type row struct {
 	Unseen int64
 }
 
-func (r *row) Indent() int { return min(r.Depth, maxIndent) }
-
-func (r *row) Replies() bool {
-	return r.Open && r.Status == forum.Published && r.Depth < forum.MaxDepth
-}
-
 func rowsOf(comments ...discussion.Comment) []*row {
 	rows := make([]*row, len(comments))
 	for i, c := range comments {

@@ -1,0 +1,185 @@
+package bench
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"net/http"
+	"os"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/storey/storey/test/harness"
+)
+
+var (
+	storeyPath   = flag.String("storey", "", "the storey program, for BenchmarkPeers")
+	artalkPath   = flag.String("artalk", "", "Artalk's")
+	remark42Path = flag.String("remark42", "", "Remark42's")
+	chartPath    = flag.String("chart", "", "where to draw the results, as SVG")
+	peerRound    = flag.Duration("round", 2*time.Second, "the length of each of five rounds of reads; the writes take thirty times that")
+)
+
+const smallOne, bigOne = 0, 1
+
+var postSizes = []int{smallOne: smallPost, bigOne: 10_000}
+
+// entrant is a system, and what has been written to it.
+type entrant struct {
+	system
+	writers int         // the number of clients at which it writes fastest
+	threads [2][]string // by post, those of the fill
+	written [2]atomic.Int64
+	serial  atomic.Int64
+}
+
+func (e *entrant) add(c *client, post int, parent string) (id string, err error) {
+	body, err := c.do(e.comment(post, int(e.serial.Add(1)), parent), e.created)
+	if err != nil {
+		return "", err
+	}
+	e.written[post].Add(1)
+	var made struct{ ID json.RawMessage }
+	err = json.Unmarshal(body, &made)
+	return string(made.ID), err
+}
+
+// fill gives every system the same comments: the threads first, and then the replies.
+func (e *entrant) fill(b *testing.B) {
+	for post, size := range postSizes {
+		threads := make([]string, size*(100-replyPercent)/100)
+		first := &load{clients: 4, most: len(threads), work: func(c *client, n int) (err error) { threads[n], err = e.add(c, post, ""); return err }}
+		then := &load{clients: 4, most: size - len(threads), work: func(c *client, n int) error {
+			_, err := e.add(c, post, threads[scatter(n, len(threads))])
+			return err
+		}}
+		e.threads[post] = threads
+		harness.Check(b, first.run(b.Context(), time.Hour).firstError)
+		harness.Check(b, then.run(b.Context(), time.Hour).firstError)
+	}
+}
+
+func (e *entrant) commenting(clients, perSecond int) *load {
+	return &load{clients: clients, perSecond: perSecond, work: func(c *client, n int) error {
+		threads, parent := e.threads[bigOne], ""
+		if scatter(n, 100) < replyPercent {
+			parent = threads[len(threads)-1-scatter(n+1, newest)]
+		}
+		_, err := e.add(c, bigOne, parent)
+		return err
+	}}
+}
+
+// count reads a page and returns the count on it.
+func (s *system) count(c *client, post, n int) (int, error) {
+	body, err := c.do(s.page(post, n), http.StatusOK)
+	if err != nil {
+		return 0, err
+	}
+	at := bytes.LastIndex(body, []byte(s.countField))
+	if at < 0 || len(body) < 20*commentLength {
+		return 0, fmt.Errorf("%s sent no whole page: %.200s", s.name, body)
+	}
+	digits := body[at+len(s.countField):]
+	return strconv.Atoi(string(digits[:bytes.IndexAny(digits, ",}")]))
+}
+
+// BenchmarkPeers gives Storey, Artalk and Remark42 the same comments and then the same loads, in turn.
+func BenchmarkPeers(b *testing.B) {
+	if *storeyPath == "" || *artalkPath == "" || *remark42Path == "" {
+		b.Skip("it needs -storey, -artalk and -remark42")
+	}
+	program = func() (string, error) { return *storeyPath, nil }
+	// Storey is last, since its consumers go on after a load and would slow the next system.
+	all := []*entrant{
+		{system: startArtalk(b, *artalkPath)}, {system: startRemark42(b, *remark42Path)},
+		{system: startStorey(b, "Storey, sending nothing", false)}, {system: startStorey(b, "Storey", true)},
+	}
+	for _, e := range all {
+		e.fill(b)
+	}
+	settle := func() {
+		for _, e := range all {
+			for e.behind != nil && e.behind() {
+				time.Sleep(100 * time.Millisecond)
+			}
+		}
+	}
+	readers := append([]*entrant{{system: startBare(b, all[len(all)-1].system)}}, all...)
+	results := &bench{Options: Options{Out: os.Stdout}}
+	for _, reads := range []struct {
+		title        string
+		post, writes int
+	}{{"First page of 200 comments", smallOne, 0}, {"First page of 10,000", bigOne, 0}, {"The same under 50 comments a second", bigOne, 50}} {
+		read, wrote := make([]sample, len(readers)), make([]sample, len(readers))
+		for range 5 {
+			for i, e := range readers {
+				settle()
+				written := func() sample { return sample{} }
+				if reads.writes > 0 && e.comment != nil {
+					written = e.commenting(clients, reads.writes).start(b.Context(), *peerRound)
+				}
+				reading := &load{clients: clients, work: func(c *client, n int) error { _, err := e.count(c, reads.post, n); return err }}
+				read[i].add(reading.run(b.Context(), *peerRound))
+				wrote[i].add(written())
+			}
+		}
+		results.heading(reads.title, "")
+		for i, e := range readers {
+			results.printSample(e.name, &read[i])
+			harness.Check(b, cmp.Or(read[i].firstError, wrote[i].firstError))
+		}
+	}
+	results.heading("Durable comments, without a pause", "")
+	for _, e := range all {
+		best := 0.0
+		for _, writers := range []int{1, 8, clients} {
+			settle()
+			if trial := e.commenting(writers, 0).run(b.Context(), *peerRound); trial.errors == 0 && trial.rate() > best {
+				best, e.writers = trial.rate(), writers
+			}
+		}
+		settle()
+		wrote := e.commenting(e.writers, 0).run(b.Context(), 30**peerRound)
+		results.printSample(e.name, &wrote)
+		ended := time.Now()
+		settle()
+		fmt.Printf("    with %d clients; its background work ended %.1f s later\n", e.writers, time.Since(ended).Seconds())
+		harness.Check(b, wrote.firstError)
+		c := &client{}
+		harness.Eventually(b, e.name+" counts what it acknowledged", func() bool {
+			count, err := e.count(c, bigOne, 0)
+			return err == nil && int64(count) == e.written[bigOne].Load()
+		})
+		c.close()
+	}
+	if *chartPath != "" {
+		harness.Check(b, os.WriteFile(*chartPath, chart(results.results.Sections()), 0o644))
+	}
+}
+
+// chart draws a group of bars for each load, each group to its own scale.
+func chart(sections []section) []byte {
+	var bars bytes.Buffer
+	y := 0
+	for _, s := range sections {
+		y += 32
+		fmt.Fprintf(&bars, "<text x=\"12\" y=\"%d\" font-weight=\"bold\">%s, a second</text>\n", y, s.Title)
+		for _, r := range s.Results {
+			y += 20
+			width, colour := 400*r.Completed/s.Plots[0].Peak, "#a3aab3"
+			if strings.HasPrefix(r.Name, "Storey") {
+				colour = "#1f6feb"
+			}
+			fmt.Fprintf(&bars, `<text x="170" y="%d" text-anchor="end">%s</text><rect x="178" y="%d" width="%.1f" height="14" fill="%s"/><text x="%.0f" y="%[1]d">%.0[7]f</text>`+"\n",
+				y, r.Name, y-12, width, colour, 184+width, r.Completed)
+		}
+	}
+	const frame = `<svg xmlns="http://www.w3.org/2000/svg" width="640" height="%d" font-family="sans-serif" font-size="13"><rect width="100%%" height="100%%" fill="#fff"/>` + "\n%s</svg>\n"
+	return fmt.Appendf(nil, frame, y+20, &bars)
+}

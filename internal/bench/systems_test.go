@@ -1,0 +1,215 @@
+package bench
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"io"
+	random "math/rand/v2"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+
+	"github.com/storey/storey/internal/account"
+	"github.com/storey/storey/internal/api"
+	"github.com/storey/storey/internal/forum"
+	"github.com/storey/storey/internal/store"
+	"github.com/storey/storey/test/harness"
+)
+
+// system is a running comment server with two posts, and how to speak to it.
+type system struct {
+	name string
+	// page asks for a post's newest 20 threads, with the count under countField.
+	page       func(post, n int) request
+	countField string
+	// comment is the nth user's. A parent is the JSON of an id, or empty.
+	comment func(post, n int, parent string) request
+	created int
+	// behind, when set, reports whether it still has work to do for what it has acknowledged.
+	behind func() bool
+}
+
+func commentBody(format, parentField, parent string, args ...any) []byte {
+	if parent != "" {
+		parent = fmt.Sprintf(`,"%s":%s`, parentField, parent)
+	}
+	return fmt.Appendf(nil, "{"+format+"%s}", append(args, parent)...)
+}
+
+// wordList writes 120,000 made-up entries, half of them Chinese.
+func wordList(b *testing.B) string {
+	var list strings.Builder
+	r := random.New(random.NewPCG(1, 2))
+	for range 60_000 {
+		for range 8 {
+			list.WriteRune('a' + r.Int32N(26))
+		}
+		fmt.Fprintf(&list, "\n%c%c%c\n", 0x4e00+r.Int32N(3000), 0x4e00+r.Int32N(3000), 0x4e00+r.Int32N(3000))
+	}
+	path := filepath.Join(b.TempDir(), "words.txt")
+	harness.Check(b, os.WriteFile(path, []byte(list.String()), 0o600))
+	return path
+}
+
+// startStorey has the metrics and a word list on and, with outlets, mail, Kafka and a webhook for new comments.
+func startStorey(b *testing.B, name string, outlets bool) system {
+	run, s, c := &bench{secret: rand.Text() + rand.Text()}, &site{}, &client{}
+	defer c.close()
+	flags := []string{"--words", wordList(b)}
+	if outlets {
+		flags = append(append(flags, harness.NewBroker(b).Flag(), "--webhook-allow=127.0.0.1/32"), harness.NewMailServer(b).Flags()...)
+	}
+	dir := b.TempDir()
+	db, err := store.Open(b.Context(), store.Options{Dir: dir})
+	harness.Check(b, err)
+	b.Cleanup(func() { harness.Check(b, db.Close()) })
+	s.server, err = run.serve(context.WithoutCancel(b.Context()), []string{"--data", dir}, flags...)
+	harness.Check(b, err)
+	b.Cleanup(s.stop)
+	harness.Check(b, run.signIn(s))
+	admin, err := account.Sign(run.secret, account.Identity{Subject: "admin", Name: "Admin", Role: "admin"}, time.Now().Add(time.Hour))
+	harness.Check(b, err)
+	create := func(path, body string) string {
+		answer, err := c.do(request{address: s.address, method: http.MethodPost, path: api.Prefix + path, token: admin, body: []byte(body)}, http.StatusCreated)
+		var made struct{ ID string }
+		harness.Check(b, err)
+		harness.Check(b, json.Unmarshal(answer, &made))
+		return api.Prefix + path + "/" + made.ID
+	}
+	if outlets {
+		receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) }))
+		b.Cleanup(receiver.Close)
+		create("/admin/webhooks", `{"url":"`+receiver.URL+`","types":["comment.published"]}`)
+	}
+	paths := []string{create("/posts", `{"title":"Small","body":"One"}`) + "/comments", create("/posts", `{"title":"Big","body":"Two"}`) + "/comments"}
+	return system{
+		name: name, countField: `"comment_count":`, created: http.StatusCreated, behind: func() bool { return behind(b, db) },
+		page: func(post, _ int) request {
+			return request{address: s.address, method: http.MethodGet, path: paths[post]}
+		},
+		comment: func(post, n int, parent string) request {
+			body := commentBody(`"body":"%s"`, "parent_id", parent, text(n, commentLength))
+			return request{address: s.address, method: http.MethodPost, path: paths[post], token: s.tokens[n%users], body: body}
+		},
+	}
+}
+
+func behind(b *testing.B, db *store.Store) bool {
+	for _, consumer := range []string{forum.FeedConsumer, forum.ReviewConsumer, forum.PointsConsumer, forum.NoticeConsumer, "search", forum.KafkaOutlet, forum.WebhookOutlet} {
+		waiting, err := db.Backlog(b.Context(), consumer)
+		if harness.Check(b, err); waiting > 0 {
+			return true
+		}
+	}
+	hooks, err := db.Webhooks(b.Context())
+	if harness.Check(b, err); len(hooks) == 0 {
+		return false
+	}
+	lag, err := db.WebhookLag(b.Context())
+	harness.Check(b, err)
+	return lag > 0
+}
+
+// startPeer runs a program in an empty folder, with its log thrown away, until it listens on the port that it is given.
+func startPeer(b *testing.B, path string, configure func(dir, port string) []string) (address string) {
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	harness.Check(b, err)
+	harness.Check(b, free.Close())
+	address, dir := free.Addr().String(), b.TempDir()
+	cmd := exec.CommandContext(b.Context(), path, configure(dir, address[strings.IndexByte(address, ':')+1:])...)
+	cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir}
+	harness.Check(b, cmd.Start())
+	b.Cleanup(func() { _ = cmd.Wait() })
+	harness.Eventually(b, path+" listens", func() bool {
+		conn, err := net.Dial("tcp", address)
+		return err == nil && conn.Close() == nil
+	})
+	return address
+}
+
+const artalkSettings = `{"host": "127.0.0.1", "port": %s, "app_key": "%s", "site_default": "bench", "locale": "en", "timezone": "UTC",
+"db": {"type": "sqlite", "file": "artalk.db?_pragma=journal_mode(WAL)&_pragma=busy_timeout(20000)&_txlock=immediate", "prepare_stmt": true},
+"cache": {"enabled": true, "type": "builtin", "expires": 30}, "log": {"enabled": false}, "captcha": {"enabled": false},
+"admin_notify": {"email": {"enabled": false}}}`
+
+// Both peers get a title with each comment, or they would go and fetch the page for one.
+
+func startArtalk(b *testing.B, path string) system {
+	address := startPeer(b, path, func(dir, port string) []string {
+		harness.Check(b, os.WriteFile(filepath.Join(dir, "artalk.yml"), fmt.Appendf(nil, artalkSettings, port, rand.Text()), 0o600))
+		return []string{"server", "-c", "artalk.yml"}
+	})
+	return system{
+		name: "Artalk", countField: `"count":`, created: http.StatusOK,
+		page: func(post, _ int) request {
+			return request{address: address, method: http.MethodGet, path: fmt.Sprintf("/api/v2/comments?site_name=bench&page_key=/%d&limit=20&sort_by=date_desc", post)}
+		},
+		comment: func(post, n int, parent string) request {
+			const fields = `"site_name":"bench","page_key":"/%d","page_title":"Post","name":"Writer %d","email":"writer%d@example.com","content":"%s"`
+			body := commentBody(fields, "rid", parent, post, n%users, n%users, text(n, commentLength))
+			return request{address: address, method: http.MethodPost, path: "/api/v2/comments", body: body}
+		},
+	}
+}
+
+func startRemark42(b *testing.B, path string) system {
+	secret := rand.Text()
+	address := startPeer(b, path, func(_, port string) []string {
+		return []string{
+			"server", "--address=127.0.0.1", "--port=" + port, "--url=http://127.0.0.1:" + port, "--secret=" + secret, "--site=bench", "--auth.anon",
+			"--cache.type=mem", "--edit-time=0", "--update-limit=100000", "--trusted-proxy=127.0.0.1",
+		}
+	})
+	tokens := make([]string, users)
+	for i := range tokens {
+		user := map[string]string{"id": fmt.Sprint("anonymous_", i), "name": fmt.Sprint("Writer ", i), "aud": "bench"}
+		token, err := jwt.NewWithClaims(jwt.SigningMethodHS256, jwt.MapClaims{"aud": "bench", "exp": time.Now().Add(time.Hour).Unix(), "user": user}).SignedString([]byte(secret))
+		harness.Check(b, err)
+		tokens[i] = "X-JWT: " + token + "\r\n"
+	}
+	// It allows an address ten reads a second, and believes no private one. These are only ever header text.
+	from := func(n int) string { return fmt.Sprintf("X-Real-IP: 2001:db8:%x::1\r\n", n%8192) }
+	return system{
+		name: "Remark42", countField: `"count":`, created: http.StatusCreated,
+		page: func(post, n int) request {
+			path := fmt.Sprintf("/api/v1/find?site=bench&url=http://%s/%d&format=tree&sort=-time&limit=20", address, post)
+			return request{address: address, method: http.MethodGet, path: path, headers: from(n)}
+		},
+		comment: func(post, n int, parent string) request {
+			body := commentBody(`"locator":{"site":"bench","url":"http://%s/%d"},"title":"Post","text":"%s"`, "pid", parent, address, post, text(n, commentLength))
+			return request{address: address, method: http.MethodPost, path: "/api/v1/comment?site=bench", headers: tokens[n%users] + from(n), body: body}
+		},
+	}
+}
+
+// startBare serves the bytes of another system's pages.
+func startBare(b *testing.B, like system) system {
+	pages, c := map[string][]byte{}, &client{}
+	defer c.close()
+	for post := range postSizes {
+		body, err := c.do(like.page(post, 0), http.StatusOK)
+		harness.Check(b, err)
+		pages[like.page(post, 0).path] = bytes.Clone(body)
+	}
+	input, err := json.Marshal(pages)
+	harness.Check(b, err)
+	bare, err := startServer(b.Context(), input, BareCommand)
+	harness.Check(b, err)
+	b.Cleanup(bare.stop)
+	return system{name: "Bare net/http", countField: like.countField, page: func(post, n int) request {
+		r := like.page(post, n)
+		r.address = bare.address
+		return r
+	}}
+}
