@@ -27,12 +27,11 @@ var (
 
 const smallOne, bigOne = 0, 1
 
-var postSizes = []int{smallOne: smallPost, bigOne: 10_000}
+var postSizes = []int{smallOne: smallPost, bigOne: 5000}
 
 // entrant is a system, and what has been written to it.
 type entrant struct {
 	system
-	writers int         // the number of clients at which it writes fastest
 	threads [2][]string // by post, those of the fill
 	written [2]atomic.Int64
 	serial  atomic.Int64
@@ -64,13 +63,13 @@ func (e *entrant) fill(b *testing.B) {
 	}
 }
 
-func (e *entrant) commenting(clients, perSecond int) *load {
+func (e *entrant) commenting(post, perSecond int) *load {
 	return &load{clients: clients, perSecond: perSecond, work: func(c *client, n int) error {
-		threads, parent := e.threads[bigOne], ""
+		threads, parent := e.threads[post], ""
 		if scatter(n, 100) < replyPercent {
-			parent = threads[len(threads)-1-scatter(n+1, newest)]
+			parent = threads[len(threads)-1-scatter(n+1, min(newest, len(threads)))]
 		}
-		_, err := e.add(c, bigOne, parent)
+		_, err := e.add(c, post, parent)
 		return err
 	}}
 }
@@ -110,52 +109,61 @@ func BenchmarkPeers(b *testing.B) {
 			}
 		}
 	}
+	// atBest gives a load the number of clients that suits its system, and leaves that system's cache warm.
+	atBest := func(l *load, run func(*load) sample) *load {
+		best, most := 0, 0.0
+		for _, l.clients = range []int{1, 8, clients} {
+			settle()
+			if trial := run(l); trial.errors == 0 && trial.rate() > most {
+				best, most = l.clients, trial.rate()
+			}
+		}
+		l.clients = cmp.Or(best, 1)
+		return l
+	}
 	readers := append([]*entrant{{system: startBare(b, all[len(all)-1].system)}}, all...)
 	results := &bench{Options: Options{Out: os.Stdout}}
 	for _, reads := range []struct {
 		title        string
 		post, writes int
-	}{{"First page of 200 comments", smallOne, 0}, {"First page of 10,000", bigOne, 0}, {"The same under 50 comments a second", bigOne, 50}} {
-		read, wrote := make([]sample, len(readers)), make([]sample, len(readers))
+	}{{"First page of 200 comments", smallOne, 0}, {"First page of 5,000", bigOne, 0}, {"First page of 200, while 50 more arrive each second", smallOne, 50}} {
+		read, loads := make([]sample, len(readers)), make([]*load, len(readers))
 		for range 5 {
 			for i, e := range readers {
-				settle()
-				written := func() sample { return sample{} }
-				if reads.writes > 0 && e.comment != nil {
-					written = e.commenting(clients, reads.writes).start(b.Context(), *peerRound)
+				round := func(l *load) sample {
+					if reads.writes > 0 && e.comment != nil {
+						written := e.commenting(reads.post, reads.writes).start(b.Context(), *peerRound)
+						defer func() { harness.Check(b, written().firstError) }()
+					}
+					return l.run(b.Context(), *peerRound)
 				}
-				reading := &load{clients: clients, work: func(c *client, n int) error { _, err := e.count(c, reads.post, n); return err }}
-				read[i].add(reading.run(b.Context(), *peerRound))
-				wrote[i].add(written())
+				if loads[i] == nil {
+					loads[i] = atBest(&load{work: func(c *client, n int) error { _, err := e.count(c, reads.post, n); return err }}, round)
+				}
+				settle()
+				read[i].add(round(loads[i]))
 			}
 		}
 		results.heading(reads.title, "")
 		for i, e := range readers {
 			results.printSample(e.name, &read[i])
-			harness.Check(b, cmp.Or(read[i].firstError, wrote[i].firstError))
+			harness.Check(b, read[i].firstError)
 		}
 	}
 	results.heading("Durable comments, without a pause", "")
 	for _, e := range all {
-		best := 0.0
-		for _, writers := range []int{1, 8, clients} {
-			settle()
-			if trial := e.commenting(writers, 0).run(b.Context(), *peerRound); trial.errors == 0 && trial.rate() > best {
-				best, e.writers = trial.rate(), writers
-			}
-		}
+		writing := atBest(e.commenting(bigOne, 0), func(l *load) sample { return l.run(b.Context(), *peerRound) })
 		settle()
-		wrote := e.commenting(e.writers, 0).run(b.Context(), 30**peerRound)
+		wrote := writing.run(b.Context(), 30**peerRound)
 		results.printSample(e.name, &wrote)
 		ended := time.Now()
 		settle()
-		fmt.Printf("    with %d clients; its background work ended %.1f s later\n", e.writers, time.Since(ended).Seconds())
+		fmt.Printf("    with %d clients; its background work ended %.1f s later\n", writing.clients, time.Since(ended).Seconds())
 		harness.Check(b, wrote.firstError)
 		c := &client{}
-		harness.Eventually(b, e.name+" counts what it acknowledged", func() bool {
-			count, err := e.count(c, bigOne, 0)
-			return err == nil && int64(count) == e.written[bigOne].Load()
-		})
+		count, err := e.count(c, bigOne, 0)
+		harness.Check(b, err)
+		harness.Equal(b, e.name+"'s count", int64(count), e.written[bigOne].Load())
 		c.close()
 	}
 	if *chartPath != "" {

@@ -148,7 +148,7 @@ const artalkSettings = `{"host": "127.0.0.1", "port": %s, "app_key": "%s", "site
 func startArtalk(b *testing.B, path string) system {
 	address := startPeer(b, path, func(dir, port string) []string {
 		harness.Check(b, os.WriteFile(filepath.Join(dir, "artalk.yml"), fmt.Appendf(nil, artalkSettings, port, rand.Text()), 0o600))
-		return []string{"server", "-c", "artalk.yml"}
+		return []string{"server", "--workdir", dir, "--config", "artalk.yml"}
 	})
 	return system{
 		name: "Artalk", countField: `"count":`, created: http.StatusOK,
