@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"runtime/debug"
 	"strconv"
+	"time"
 
 	"github.com/storey/storey/internal/app"
 )
@@ -40,5 +42,7 @@ func (c *serveCommand) Run(ctx context.Context, log *slog.Logger) error {
   Bring in a blog          storey import %s wordpress-export.xml
 
 `, server.URL(), sameSecret, sameSite)
+	// Starting leaves garbage, a word list's above all, that an idle server would hold for minutes.
+	defer time.AfterFunc(time.Second, debug.FreeOSMemory).Stop()
 	return server.Serve(ctx)
 }

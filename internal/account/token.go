@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
+	"github.com/maypok86/otter/v2"
 
 	"github.com/storey/storey/internal/forum"
 )
@@ -49,7 +50,12 @@ func Sign(secret string, who Identity, expires time.Time) (string, error) {
 type verifier struct {
 	parser *jwt.Parser
 	key    jwt.Keyfunc
+	// checked holds tokens that are signed with the secret, which unlike a public key cannot be withdrawn.
+	checked *otter.Cache[string, *claims]
 }
+
+// checkedBytes holds some thousands of tokens.
+const checkedBytes = 4 << 20
 
 func newVerifier(secret []byte, public jwt.Keyfunc, options Options) verifier {
 	methods := []string{jwt.SigningMethodHS256.Name}
@@ -58,7 +64,10 @@ func newVerifier(secret []byte, public jwt.Keyfunc, options Options) verifier {
 	}
 	// The leeway is for a host whose clock is ahead. It does not lengthen a token's life.
 	parser := jwt.NewParser(jwt.WithValidMethods(methods), jwt.WithExpirationRequired(), jwt.WithLeeway(time.Minute))
-	return verifier{parser, func(token *jwt.Token) (any, error) {
+	checked := otter.Must(&otter.Options[string, *claims]{
+		MaximumWeight: checkedBytes, Weigher: func(token string, _ *claims) uint32 { return uint32(2*len(token) + 300) },
+	})
+	return verifier{parser: parser, checked: checked, key: func(token *jwt.Token) (any, error) {
 		switch c := token.Claims.(*claims); {
 		case token.Method == jwt.SigningMethodHS256:
 			return secret, nil
@@ -72,9 +81,20 @@ func newVerifier(secret []byte, public jwt.Keyfunc, options Options) verifier {
 	}}
 }
 
+func (v verifier) parse(token string) (*claims, error) {
+	if c, found := v.checked.GetIfPresent(token); found {
+		return c, nil
+	}
+	c := &claims{}
+	parsed, err := v.parser.ParseWithClaims(token, c, v.key)
+	if err == nil && parsed.Method == jwt.SigningMethodHS256 {
+		v.checked.Set(token, c)
+	}
+	return c, err
+}
+
 func (v verifier) verify(token string) (Identity, error) {
-	var c claims
-	_, err := v.parser.ParseWithClaims(token, &c, v.key)
+	c, err := v.parse(token)
 	switch {
 	case errors.Is(err, jwt.ErrTokenExpired), err == nil && !time.Now().Before(c.ExpiresAt.Time):
 		return Identity{}, forum.Refuse(forum.Unauthenticated, "token_expired", "the token has expired")

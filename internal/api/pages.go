@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 	"regexp"
+	"strings"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -45,23 +46,65 @@ func handlePage[I, B any](s *server, r route, p sharedPage[I, B]) {
 			return nil, err
 		}
 		key.View = r.id
-		viewer := actorOf(ctx)
-		page, err := s.Pages.Get(ctx, cache.Request{
-			Key: key, Current: viewer.SignedIn(), MaxAge: p.maxAge, Versioned: versioned,
+		asked := &question{viewed: p.viewed, Request: cache.Request{
+			Key: key, MaxAge: p.maxAge, Versioned: versioned,
 			Load: func(ctx context.Context) (*cache.Page, error) { return encode(ctx, forum.Actor{}, in) },
-		})
-		viewed := err == nil && p.viewed
+		}}
+		viewer, current := actorOf(ctx), asked.Request
+		current.Current = viewer.SignedIn()
+		page, err := s.Pages.Get(ctx, current)
+		public := err == nil
 		if viewer.SignedIn() && (errors.Is(err, forum.ErrNoPost) || errors.Is(err, forum.ErrNoComment)) { // it may be their draft or held; that is never cached
 			page, err = encode(ctx, viewer, in)
 		}
 		return &huma.StreamResponse{Body: func(ctx huma.Context) {
 			request, w := humago.Unwrap(ctx)
-			if viewed && s.Gate.CountsView(request, viewer) {
-				s.Discussion.CountView(key.Scope)
+			if public {
+				s.noteView(request, asked, viewer)
+			}
+			if uri := request.RequestURI; !viewer.SignedIn() && uri != "" && len(uri) <= longestRemembered {
+				s.questions.Set(strings.Clone(uri), asked)
 			}
 			writePage(w, request, page, viewer.SignedIn())
 		}}, err
 	})
+}
+
+// question is what an address asks of the page cache.
+type question struct {
+	cache.Request
+	viewed bool
+}
+
+// So many addresses of up to so many bytes are remembered.
+const mostRemembered, longestRemembered = 4000, 300
+
+// answerAgain spares anonymous readers the decoding of an address that was decoded before, which costs more than finding its page.
+func (s *server) answerAgain(decode http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		asked, known := s.questions.GetIfPresent(r.RequestURI)
+		if !known || r.Header["Authorization"] != nil {
+			decode(w, r)
+			return
+		}
+		var page *cache.Page
+		err := s.Gate.Admit(r, forum.Actor{})
+		if err == nil {
+			page, err = s.Pages.Get(r.Context(), asked.Request)
+		}
+		if err != nil {
+			s.refuse(humago.NewContext(nil, r, w), http.StatusInternalServerError, err)
+			return
+		}
+		s.noteView(r, asked, forum.Actor{})
+		writePage(w, r, page, false)
+	}
+}
+
+func (s *server) noteView(r *http.Request, asked *question, viewer forum.Actor) {
+	if asked.viewed && s.Gate.CountsView(r, viewer) {
+		s.Discussion.CountView(asked.Scope)
+	}
 }
 
 // Authors and view counts change without a version.

@@ -21,6 +21,9 @@ var nosniff = []string{"nosniff"}
 
 // HandleFunc adds a route behind the gate.
 func (s *server) HandleFunc(pattern string, serve func(http.ResponseWriter, *http.Request)) {
+	if s.shared[pattern] {
+		serve = s.answerAgain(serve)
+	}
 	s.mux.HandleFunc(pattern, s.Gate.Guard(pattern, s.shared[pattern], serve, func(w http.ResponseWriter, r *http.Request, err error) {
 		s.refuse(humago.NewContext(nil, r, w), http.StatusServiceUnavailable, err)
 	}))

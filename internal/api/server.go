@@ -14,6 +14,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
+	"github.com/maypok86/otter/v2"
 	"github.com/swaggest/swgui/v5emb"
 
 	"github.com/storey/storey/internal/account"
@@ -74,14 +75,16 @@ type Services struct {
 
 type server struct {
 	Services
-	mux    *http.ServeMux
-	api    huma.API
-	shared map[string]bool // the patterns that the page cache answers
+	mux       *http.ServeMux
+	api       huma.API
+	shared    map[string]bool                 // the patterns that the page cache answers
+	questions *otter.Cache[string, *question] // by address
 }
 
 // New adds the API to mux, and returns the handler of all that mux holds.
 func New(mux *http.ServeMux, services Services) http.Handler {
 	s := &server{Services: services, mux: mux, shared: map[string]bool{}}
+	s.questions = otter.Must(&otter.Options[string, *question]{MaximumSize: mostRemembered})
 	s.api = humago.New(s, s.config())
 	s.api.UseMiddleware(s.authenticate)
 	s.postRoutes()

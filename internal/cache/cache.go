@@ -24,8 +24,8 @@ const (
 	refreshAfter = trail / 2
 	// MaxAge bounds how long an author's old name is shown, since a rename raises no version.
 	MaxAge = 30 * time.Second
-	// A quiet site shows new comments at once. A busy one spends this many loads a second on that.
-	eagerLoads = 20
+	// A quiet site shows new comments at once. A busy one spends this many loads a second on that, after a burst.
+	eagerLoads, eagerBurst = 5, 50
 )
 
 // Feeds is the scope of pages that list posts. They have no version, so each check is a load.
@@ -108,7 +108,7 @@ type Cache struct {
 // New returns a cache of up to maxBytes; with zero, every request loads its page. version reads a
 // post's current version from the database.
 func New(maxBytes uint64, version func(context.Context, forum.ID) (forum.Version, error)) *Cache {
-	c := &Cache{Defences: undefended, version: version, began: time.Now(), eager: rate.NewLimiter(eagerLoads, eagerLoads), flights: map[Key]*flight{}}
+	c := &Cache{Defences: undefended, version: version, began: time.Now(), eager: rate.NewLimiter(eagerLoads, eagerBurst), flights: map[Key]*flight{}}
 	if maxBytes > 0 {
 		c.entries = otter.Must(&otter.Options[Key, *entry]{MaximumWeight: maxBytes, Weigher: weigh})
 	}

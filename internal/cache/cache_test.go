@@ -102,7 +102,7 @@ func TestABusyPostDoesNotEmptyItsCache(t *testing.T) {
 			time.Sleep(time.Millisecond)
 		}
 		readers.Wait()
-		if loads := o.loads.Load(); loads > 6*eagerLoads+12 {
+		if loads := o.loads.Load(); loads > eagerBurst+5*eagerLoads+12 {
 			t.Errorf("%d loads in five seconds", loads)
 		}
 	})

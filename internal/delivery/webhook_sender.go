@@ -25,6 +25,7 @@ import (
 
 const (
 	sentAtOnce    = 16
+	mostClaimed   = 512
 	answerTimeout = 15 * time.Second
 	sendEvery     = 250 * time.Millisecond
 )
@@ -77,26 +78,42 @@ func breakerName(hook Webhook) string { return "webhook " + hook.ID.String() }
 // sendDue stops after a while, so that a webhook that has been deleted is noticed.
 func (w *Webhooks) sendDue(ctx context.Context, hook Webhook) error {
 	receiver := w.breakers.Get(breakerName(hook), outsideRest)
-	for began := time.Now(); time.Since(began) < 5*time.Second && !receiver.Resting(); {
-		atOnce := sentAtOnce
+	for began, size := time.Now(), sentAtOnce; time.Since(began) < 5*time.Second && !receiver.Resting(); {
 		if !receiver.Closed() { // the others keep their attempts
-			atOnce = 1
+			size = 1
 		}
-		claimed, err := w.store.ClaimMessages(ctx, hook.ID, forum.Now().Add(2*answerTimeout), atOnce)
+		claimedAt := time.Now()
+		claimed, err := w.store.ClaimMessages(ctx, hook.ID, forum.Now().Add(2*answerTimeout), size)
 		if err != nil || len(claimed) == 0 {
 			return err
 		}
-		var group errgroup.Group
-		for _, m := range claimed {
-			group.Go(func() error {
-				return w.store.SettleMessage(context.WithoutCancel(ctx), w.attempt(ctx, receiver, hook, m), m.DueAt)
-			})
-		}
-		if err := group.Wait(); err != nil {
+		if err := w.send(ctx, receiver, hook, claimed, claimedAt.Add(answerTimeout/2)); err != nil {
 			return err
+		}
+		// A quick receiver would otherwise spend its time waiting for the commits around each claim.
+		if size = min(2*size, mostClaimed); time.Since(claimedAt) > 2*time.Second {
+			size = sentAtOnce
 		}
 	}
 	return nil
+}
+
+// send gives back untried the messages whose turn comes after latest, since their lease would not last.
+func (w *Webhooks) send(ctx context.Context, receiver *breaker.Breaker, hook Webhook, claimed []store.Message, latest time.Time) error {
+	var group errgroup.Group
+	turns := make(chan struct{}, sentAtOnce)
+	for _, m := range claimed {
+		turns <- struct{}{}
+		group.Go(func() error {
+			leased := m.DueAt
+			if m.DueAt = forum.Now(); time.Now().Before(latest) {
+				m = w.attempt(ctx, receiver, hook, m)
+			}
+			<-turns
+			return w.store.SettleMessage(context.WithoutCancel(ctx), m, leased)
+		})
+	}
+	return group.Wait()
 }
 
 // attempt returns the message as one more leaves it.

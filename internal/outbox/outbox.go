@@ -19,7 +19,9 @@ const (
 	// A consumer rests so that events gather: restEach for each that its busiest owner had, and shortestRest when it is woken. Past a
 	// thousand a second its batches then grow large, which makes each event much cheaper and lets a burst of writes go first.
 	restEach, shortestRest, longestRest = time.Millisecond, 100 * time.Millisecond, 3 * time.Second
-	fewestEvents, mostEvents            = 16, 2000
+	// Under a steady stream it also rests longer with each round, up to steadyRest, since a round costs three commits however small it is.
+	steadyRest               = 400 * time.Millisecond
+	fewestEvents, mostEvents = 16, 2000
 )
 
 // Consumer is given the events that it wants.
@@ -124,12 +126,15 @@ func (w *Worker) Run(ctx context.Context) {
 }
 
 func (w *Worker) follow(ctx context.Context, consumer Consumer) {
-	for {
+	for steady := time.Duration(0); ; {
 		taken, err := w.catchUp(ctx, consumer)
+		if steady = min(steady*5/4+time.Millisecond, steadyRest); taken == 0 {
+			steady = 0
+		}
 		if err != nil && ctx.Err() == nil && w.Store.Breaker().Closed() {
 			w.Log.Error("deliver events", "consumer", consumer.Name, "error", err)
 		}
-		Pause(ctx, min(time.Duration(taken)*restEach, longestRest))
+		Pause(ctx, min(max(time.Duration(taken)*restEach, steady), longestRest))
 		select {
 		case <-ctx.Done():
 			return

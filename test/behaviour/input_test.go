@@ -103,6 +103,18 @@ func TestBadTokensAreRefused(t *testing.T) {
 	Equal(t, "users", site.Number("SELECT COUNT(*) FROM users"), 0)
 }
 
+func TestATokenThatHasBeenUsedStillExpires(t *testing.T) {
+	t.Parallel()
+	site := Start(t)
+	client := Client{Endpoint: site.Endpoint}
+	Eventually(t, "a short-lived token is taken", func() bool {
+		client.Token = Sign(jwt.SigningMethodHS256, []byte(Secret), jwt.MapClaims{"sub": "a", "exp": time.Now().Unix() + 2})
+		return client.Do("GET /me", nil).Status == 200
+	})
+	Eventually(t, "it is refused", func() bool { return client.Do("GET /me", nil).Status != 200 })
+	client.Do("GET /me", nil).Refused(401, "token_expired")
+}
+
 func TestAnAccountAppearsOnceAndFollowsItsToken(t *testing.T) {
 	t.Parallel()
 	site := Start(t)

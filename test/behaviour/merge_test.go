@@ -29,6 +29,7 @@ func TestAMergeKeepsEveryCommentAndLeavesARedirect(t *testing.T) {
 	bob.Do("POST /me/notifications/read", nil)
 	site.Mover().Relocate(from, true, 0)
 	before, profile := admin.Tree(from), bob.Profile()
+	site.Anonymous().Do("GET "+deep.Path(), nil).Want(200) // so that its address is a known one
 
 	merge := func(from, into Post) *Response {
 		return admin.Do("POST /admin"+from.Path()+"/merge", JSON{"into": into.ID})

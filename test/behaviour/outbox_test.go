@@ -91,6 +91,27 @@ func TestAFailingConsumerParksOneOwnerAndNothingElse(t *testing.T) {
 	Equal(t, "left", db.Number("SELECT COUNT(*) FROM outbox")+db.Number("SELECT COUNT(*) FROM deliveries"), 0)
 }
 
+func TestAPatchThatFailsTakesNoOtherOfItsRoundWithIt(t *testing.T) {
+	t.Parallel()
+	db := NewDatabaseOn(t, "") // SQLite, for its triggers
+	m := newMailroom(t, db)
+	m.worker.Policy.Backoff = time.Hour
+	m.worker.Add(outbox.Consumer{
+		Subscriber: store.Subscriber{Name: "patching", Wants: func(*forum.Event) bool { return true }},
+		Prepare: func(ctx context.Context, events []forum.Event) (*store.Patch, error) {
+			p := m.store.NewPatch(true)
+			return p, p.CompareParticipants(ctx, events[0].Owner, map[forum.ID]store.Trust{7: store.TrustGained})
+		},
+	})
+	db.Exec("CREATE TRIGGER broken BEFORE INSERT ON participants WHEN NEW.post_id = 200 BEGIN SELECT RAISE(FAIL, 'out of order'); END")
+	for _, post := range []forum.ID{100, 200, 300} {
+		m.emit(post)
+	}
+	Check(t, m.worker.Drain(t.Context()))
+	Equal(t, "written", db.Strings("SELECT post_id FROM participants ORDER BY post_id"), []string{"100", "300"})
+	Equal(t, "to be tried again", db.Strings("SELECT owner_id FROM deliveries"), []string{"200"})
+}
+
 func TestAnImportsLastStepTriesAgainAndOwnsUpToWhatItParks(t *testing.T) {
 	t.Parallel()
 	db := NewDatabase(t)

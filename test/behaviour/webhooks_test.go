@@ -3,6 +3,7 @@ package behaviour
 import (
 	"fmt"
 	"slices"
+	"sync"
 	"testing"
 
 	. "github.com/storey/storey/test/harness"
@@ -73,6 +74,24 @@ func TestWebhooksGetSignedEventsWithoutText(t *testing.T) {
 		JSON{"post_id": post.ID, "comment_id": held.ID, "author_id": bob.ID(), "user_id": site.Moderator().ID(), "from": "pending_review", "to": "published"})
 	site.Settle()
 	Equal(t, "the log", len(Walk[message](site.Admin(), hook.Path()+"/messages?limit=3")), len(want))
+}
+
+func TestABacklogOfMessagesIsSentOnceEach(t *testing.T) {
+	t.Parallel()
+	site, receiver := Start(t, toLoopback), NewReceiver(t)
+	ann := site.User("ann")
+	post := ann.Post("p")
+	hook := addWebhook(site, receiver.URL, "comment.published")
+	var writers sync.WaitGroup
+	for i := range 100 {
+		writers.Go(func() { ann.Comment(post, fmt.Sprint("No. ", i)) })
+	}
+	writers.Wait()
+	Eventually(t, "all are delivered", func() bool {
+		return len(Walk[message](site.Admin(), hook.Path()+"/messages?limit=100&state=delivered")) == 100
+	})
+	ids := slices.Sorted(slices.Values(Each(receiver.All(), func(c Call) string { return c.Header.Get("Webhook-Id") })))
+	Equal(t, "calls, and different ones", []int{len(ids), len(slices.Compact(ids))}, []int{100, 100})
 }
 
 func TestAFailingWebhookIsRetriedLoggedAndReplayed(t *testing.T) {
