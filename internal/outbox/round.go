@@ -35,72 +35,90 @@ func (w *Worker) round(running context.Context, consumer Consumer, taken *int64)
 	if !consumer.Outlet { // only what is outside could hold a shutdown up
 		running = ctx
 	}
-	// Part of the lease is left for recording the outcome.
-	working, stop := context.WithTimeout(running, lease*3/4)
-	defer stop()
+	// Each stage has time left when one owner has used up the stage before, and part of the lease is left for recording the outcome.
+	stage := func(eighths time.Duration, fn func(context.Context) error) error {
+		working, stop := context.WithDeadline(running, began.Add(lease*eighths/8))
+		defer stop()
+		return guarded(working, fn)
+	}
+	preparing := time.Duration(6)
+	if consumer.Prepare != nil {
+		preparing = 4
+	}
 	claimed, more, err := w.Store.ClaimDeliveries(ctx, consumer.Name, forum.Now().Add(lease), consumer.Policy.Owners, consumer.appetite.Load())
 	attempts := make([]attempt, len(claimed))
 	var group errgroup.Group
 	for i, d := range claimed {
 		*taken = max(*taken, d.Last-d.Done)
-		group.Go(func() (err error) {
-			if attempts[i], err = w.begin(ctx, working, consumer, d); err != nil || attempts[i].patch != nil {
+		group.Go(func() error {
+			a := &attempts[i]
+			events, err := a.begin(ctx, w.Store, d, consumer.appetite.Load())
+			if a.idle {
 				return err
 			}
-			return w.settle(ctx, working, consumer, &attempts[i])
+			a.failure = stage(preparing, func(ctx context.Context) (err error) {
+				a.patch, err = consumer.work(ctx, &a.advanced, events)
+				return err
+			})
+			if a.waits() {
+				return nil
+			}
+			return w.settle(ctx, consumer, a)
 		})
 	}
-	err = errors.Join(err, group.Wait(), w.settleTogether(ctx, working, consumer, attempts))
-	return more || slices.ContainsFunc(attempts, attempt.leftWork), err
-}
-
-// leftWork reports whether some of what was there when it was claimed is still due.
-func (a attempt) leftWork() bool {
-	return !a.idle && a.failure == nil && (a.done < a.claimed.Last || a.advanced.Pass != store.NoPass)
-}
-
-func (w *Worker) begin(ctx, working context.Context, consumer Consumer, d store.Delivery) (attempt, error) {
-	a := attempt{claimed: d, advanced: d, done: d.Done}
-	events, err := w.Store.Events(ctx, d, consumer.appetite.Load())
-	if a.idle = err != nil || len(events) == 0 && d.Pass == store.NoPass; a.idle { // another worker took over after the lease ran out
-		return a, err
-	}
-	if len(events) > 0 {
-		a.request, a.done = events[0].Request, events[len(events)-1].Seq
-	}
-	if a.patch, a.failure = consumer.work(working, &a.advanced, events); a.failure != nil {
-		a.patch = nil
-	}
-	return a, nil
-}
-
-// settleTogether settles the attempts that have a patch.
-func (w *Worker) settleTogether(ctx, working context.Context, consumer Consumer, attempts []attempt) error {
+	err = errors.Join(err, group.Wait())
 	var patches []*store.Patch
 	for _, a := range attempts {
-		if a.patch != nil {
+		if a.waits() {
 			patches = append(patches, a.patch)
 		}
 	}
-	if len(patches) > 1 {
-		_ = w.Store.ApplyTogether(working, patches...) // after a failure each is applied alone, which shows whose fault it was
+	if len(patches) > 1 { // after a failure each is applied alone, which shows whose fault it was
+		_ = stage(5, func(ctx context.Context) error { return w.Store.ApplyTogether(ctx, patches...) })
 	}
-	var group errgroup.Group
+	var applying errgroup.Group
 	for i := range attempts {
-		if attempts[i].patch != nil {
-			group.Go(func() error { return w.settle(ctx, working, consumer, &attempts[i]) })
+		if a := &attempts[i]; a.waits() {
+			applying.Go(func() error {
+				a.failure = stage(6, a.patch.Apply)
+				return w.settle(ctx, consumer, a)
+			})
 		}
 	}
-	return group.Wait()
+	err = errors.Join(err, applying.Wait())
+	return more || slices.ContainsFunc(attempts, func(a attempt) bool { return a.leftWork() }), err
+}
+
+func guarded(ctx context.Context, fn func(context.Context) error) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = fmt.Errorf("panic: %v", value)
+		}
+	}()
+	return fn(ctx)
+}
+
+// waits reports whether it has a patch to apply.
+func (a *attempt) waits() bool { return a.failure == nil && a.patch != nil }
+
+// leftWork reports whether some of what was there when it was claimed is still due.
+func (a *attempt) leftWork() bool {
+	return !a.idle && a.failure == nil && (a.done < a.claimed.Last || a.advanced.Pass != store.NoPass)
+}
+
+// begin returns the events to work on.
+func (a *attempt) begin(ctx context.Context, db *store.Store, d store.Delivery, most int64) ([]forum.Event, error) {
+	events, err := db.Events(ctx, d, most)
+	a.claimed, a.advanced, a.done = d, d, d.Done
+	a.idle = err != nil || len(events) == 0 && d.Pass == store.NoPass // another worker took over after the lease ran out
+	if len(events) > 0 {
+		a.request, a.done = events[0].Request, events[len(events)-1].Seq
+	}
+	return events, err
 }
 
 // settle records the progress, or else when to try again.
-func (w *Worker) settle(ctx, working context.Context, consumer Consumer, a *attempt) error {
-	if a.idle {
-		return nil
-	} else if a.patch != nil {
-		a.failure = a.patch.Apply(working)
-	}
+func (w *Worker) settle(ctx context.Context, consumer Consumer, a *attempt) error {
 	ctx, d := forum.WithRequest(ctx, a.request), a.claimed
 	if w.steps.Add(1); a.failure == nil {
 		return w.Store.FinishDelivery(ctx, a.advanced, a.done)
@@ -122,11 +140,6 @@ func (w *Worker) settle(ctx, working context.Context, consumer Consumer, a *atte
 
 // work handles the events that the consumer wants, and takes one step of any sweep that is owed. It may leave a patch to apply.
 func (c *Consumer) work(ctx context.Context, d *store.Delivery, events []forum.Event) (patch *store.Patch, err error) {
-	defer func() {
-		if value := recover(); value != nil {
-			err = fmt.Errorf("panic: %v", value)
-		}
-	}()
 	if events = slices.DeleteFunc(events, func(e forum.Event) bool { return !c.Wants(&e) }); len(events) > 0 && c.Prepare != nil {
 		patch, err = c.Prepare(ctx, events)
 	} else if len(events) > 0 {

@@ -91,25 +91,32 @@ func TestAFailingConsumerParksOneOwnerAndNothingElse(t *testing.T) {
 	Equal(t, "left", db.Number("SELECT COUNT(*) FROM outbox")+db.Number("SELECT COUNT(*) FROM deliveries"), 0)
 }
 
-func TestAPatchThatFailsTakesNoOtherOfItsRoundWithIt(t *testing.T) {
+func TestAPatchThatFailsHangsOrPanicsTakesNoOtherOfItsRoundWithIt(t *testing.T) {
 	t.Parallel()
 	db := NewDatabaseOn(t, "") // SQLite, for its triggers
 	m := newMailroom(t, db)
-	m.worker.Policy.Backoff = time.Hour
+	m.worker.Policy.Backoff, m.worker.Policy.Lease = time.Hour, 12*time.Second
 	m.worker.Add(outbox.Consumer{
 		Subscriber: store.Subscriber{Name: "patching", Wants: func(*forum.Event) bool { return true }},
 		Prepare: func(ctx context.Context, events []forum.Event) (*store.Patch, error) {
 			p := m.store.NewPatch(true)
+			switch events[0].Owner {
+			case 400:
+				<-ctx.Done()
+			case 500:
+				p.Then(func(context.Context) error { panic("out of order") })
+				return p, nil
+			}
 			return p, p.CompareParticipants(ctx, events[0].Owner, map[forum.ID]store.Trust{7: store.TrustGained})
 		},
 	})
 	db.Exec("CREATE TRIGGER broken BEFORE INSERT ON participants WHEN NEW.post_id = 200 BEGIN SELECT RAISE(FAIL, 'out of order'); END")
-	for _, post := range []forum.ID{100, 200, 300} {
+	for _, post := range []forum.ID{100, 200, 300, 400, 500} {
 		m.emit(post)
 	}
 	Check(t, m.worker.Drain(t.Context()))
 	Equal(t, "written", db.Strings("SELECT post_id FROM participants ORDER BY post_id"), []string{"100", "300"})
-	Equal(t, "to be tried again", db.Strings("SELECT owner_id FROM deliveries"), []string{"200"})
+	Equal(t, "to be tried again", db.Strings("SELECT owner_id FROM deliveries ORDER BY owner_id"), []string{"200", "400", "500"})
 }
 
 func TestAnImportsLastStepTriesAgainAndOwnsUpToWhatItParks(t *testing.T) {
