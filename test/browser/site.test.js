@@ -7,6 +7,7 @@ after(stage.strike);
 
 const newPost = async () => (await stage.api('POST /posts', { title: 'A post', body: 'Its *body*' })).id;
 const comment = (post, body, parent_id) => stage.api(`POST /posts/${post}/comments`, { body, parent_id });
+const edit = (post, { id }, body) => stage.api(`PATCH /posts/${post}/comments/${id}`, { body });
 const count = async (post) => (await stage.api(`GET /posts/${post}`)).comment_count;
 
 test('first run, sign-up, post, reply, like, edit and delete', async () => {
@@ -81,6 +82,22 @@ test('new comments wait behind a button and move nothing', async () => {
   assert.deepEqual(await reader.locator('.comment .prose').allInnerTexts(), ['three', 'two', 'one', 'being read']);
   await stage.api(`DELETE /posts/${post}/comments/${old.id}`);
   await rowWith(reader, 'being read').waitFor({ state: 'detached' });
+});
+
+test('an edit reaches a pinned copy, and a failure to fetch one takes nothing away', async () => {
+  const [post, reader] = [await newPost(), await stage.person()];
+  const pinned = await comment(post, 'first wording');
+  for (let i = 0; i < 20; i++) await comment(post, `filler ${i}`);
+  const last = await comment(post, 'stays');
+  await stage.api(`PUT /posts/${post}/comments/${pinned.id}/pin`);
+  await reader.goto(`/p/${post}`);
+  await reader.route(`**/c/${last.id}`, (route) => route.fulfill({ contentType: 'text/plain', status: 503 }));
+  const refused = reader.waitForResponse(`**/c/${last.id}`);
+  await edit(post, last, 'never fetched');
+  await refused;
+  await edit(post, pinned, 'second wording');
+  await see(reader.locator('.pinned'), 'second wording');
+  assert.deepEqual([await rowWith(reader, 'wording').count(), await rowWith(reader, 'stays').count()], [1, 1]);
 });
 
 test('a long, deep thread unfolds on a phone, and a permalink opens at its comment', async () => {

@@ -140,7 +140,10 @@ export function embed(root, settings) {
     const found = await call(`GET ${pathOf(id)}`).catch((error) => {
       if (error.status !== 404) throw error;
     });
-    return found ? [...found.ancestors, found].map((c) => draw(c)) : [];
+    if (!found) return [];
+    const comments = [...found.ancestors, found];
+    await learn(comments);
+    return comments.map((c) => draw(c));
   }
 
   /** @param {Comment} thread @param {string} cursor @param {string} text */

@@ -10,12 +10,15 @@ export function takeImages(form, upload) {
   const body = /** @type {HTMLInputElement} */ (field(form, 'body'));
   let queue = Promise.resolve();
 
+  async function free() {
+    while (form.hasAttribute('aria-busy')) await new Promise((wake) => setTimeout(wake, 100));
+  }
   /** @param {FileList | null | undefined} files @param {Event} event */
   function take(files, event) {
     if (files?.length) event.preventDefault();
     for (const file of files ?? []) {
       // A busy form cannot be sent, so no text goes without its image.
-      queue = queue.then(() => busy(form, async () => {
+      queue = queue.then(free).then(() => busy(form, async () => {
         say(form);
         const markdown = await upload(file);
         body.setRangeText(`${markdown}\n`, body.selectionEnd ?? 0, body.selectionEnd ?? 0, 'end');

@@ -1,6 +1,6 @@
-import { busy, h } from './dom.js';
+import { busy, h, one } from './dom.js';
 import { counted } from './strings.js';
-import { copiesOf, reveal, rowOf, showLikes, vanish, visit } from './tree.js';
+import { copiesOf, repin, reveal, rowOf, showLikes, vanish, visit } from './tree.js';
 
 /**
  * @typedef {{comment_count: number, like_count: number, added?: string[], more?: boolean, removed?: string[],
@@ -90,11 +90,14 @@ export function goLive(address, cursor, view) {
     count();
     return visit(rows.sort((a, b) => a.offsetTop - b.offsetTop)[0]);
   }
-  /** @param {string} id */
-  async function refresh(id) {
-    const chain = await view.chain(id).catch(() => []);
-    if (chain.length) reveal(list, chain, view.atTop);
-    else vanish(list, id);
+  /** @param {string} id @param {[]} [failing] what to take a failure for, which otherwise changes nothing */
+  async function refresh(id, failing) {
+    const chain = await view.chain(id).catch(() => failing);
+    // It may have been removed meanwhile.
+    if (!chain || !copiesOf(list, id).some((row) => one(row, 'article'))) return;
+    if (!chain.length) vanish(list, id);
+    else if (rowOf(list, id)) reveal(list, chain, view.atTop);
+    else repin(list, chain[chain.length - 1]);
   }
   const stop = listen(address, cursor, (update) => {
     view.showCounts(update);
@@ -106,7 +109,7 @@ export function goLive(address, cursor, view) {
     for (const id of update.removed ?? []) {
       waiting.delete(id);
       // Its author still sees a comment that is only held.
-      if (rowOf(list, id)?.matches('.mine')) refresh(id);
+      if (rowOf(list, id)?.matches('.mine')) refresh(id, []);
       else vanish(list, id);
     }
     for (const id of update.edited ?? []) if (copiesOf(list, id).length) refresh(id);

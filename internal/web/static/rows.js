@@ -35,7 +35,7 @@ export function prose(html, pictures) {
 }
 
 /**
- * drawRow is the widget's twin of the site's template for a comment.
+ * drawRow is the widget's twin of the row in fragments.go.
  * @param {Comment} c
  * @param {{mine: boolean, pinned: boolean, images: Pictures, parentFloor?: string, actions: (HTMLElement | false)[]}} view
  */

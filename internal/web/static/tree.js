@@ -54,10 +54,19 @@ export function reveal(list, chain, atTop) {
     showTimes(fresh);
     row.className = fresh.className;
     row.firstElementChild?.replaceWith(/** @type {Element} */ (fresh.firstElementChild));
-    const text = one(row, '.prose');
-    if (text) one(list, `.pinned[data-id="${row.dataset.id}"] .prose`)?.replaceWith(text.cloneNode(true));
   }
+  repin(list, row);
   return row;
+}
+
+/**
+ * repin gives a row's text to its pinned copy.
+ * @param {Element} list
+ * @param {HTMLElement} row
+ */
+export function repin(list, row) {
+  const text = one(row, '.prose');
+  if (text) one(list, `.pinned[data-id="${row.dataset.id}"] .prose`)?.replaceWith(text.cloneNode(true));
 }
 
 export const placeholder = () => h('p', { class: 'gone' }, t('This comment is not available.'));
