@@ -28,7 +28,7 @@ func (s sqliteSite) check() error {
 type backupCommand struct {
 	Path string     `arg:"" help:"A new file to write, or a folder (one that exists, or a name that ends in /) to write a dated file in."`
 	Site sqliteSite `embed:""`
-	Keep uint       `help:"In a folder, then delete all but this many of the newest backups."`
+	Keep uint       `help:"Take the path as a folder, and then delete all but this many of its newest backups. Without it, none is deleted."`
 }
 
 func (c *backupCommand) Run(ctx context.Context) (err error) {

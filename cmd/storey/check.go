@@ -31,6 +31,9 @@ func (c *checkCommand) Run(ctx context.Context, log *slog.Logger) (err error) {
 	if c.History {
 		return printHistory(ctx, checker)
 	}
+	if c.DB == "" {
+		fmt.Fprintf(os.Stderr, "Checking the SQLite database in %s.\n", c.Data)
+	}
 	run, err := checker.Check(ctx, upkeep.Options{Repair: c.Repair, Drifted: printDrift, Parked: func(d store.Delivery) {
 		fmt.Printf("%s: %d events for %s are parked after: %s\n", d.Owner, d.Last-d.Done, d.Consumer, forum.OneLine(d.LastError))
 	}})

@@ -29,6 +29,7 @@ func (c *exportCommand) Run(ctx context.Context, log *slog.Logger) error {
 	}
 	if done.Missing > 0 {
 		fmt.Printf("The files of %d images were not found. Give the server's --data, or its --s3 options.\n", done.Missing)
+		return errFindings
 	}
 	return nil
 }

@@ -18,7 +18,7 @@ type importCommand struct {
 	app.Storage `embed:""`
 
 	DryRun               bool   `help:"Report what would be imported, and write nothing."`
-	Board                string `default:"general" help:"The board that new posts go to."`
+	Board                string `default:"general" help:"The board that new posts go to, which the widget's data-board must name. Those of an earlier import stay where they are."`
 	JSON                 bool   `name:"json" help:"Print the report as JSON."`
 	transfer.ReadOptions `embed:""`
 	media.Place          `embed:"" group:"Images, for an export of Storey's"`

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -27,8 +28,8 @@ type commands struct {
 	User     userCommand     `cmd:"" help:"Create a user, set their role or reset their password."`
 	Check    checkCommand    `cmd:"" help:"Recount everything and list what differs. Exits with 0 if all agrees, 1 if not and 2 if it could not run."`
 	Switch   switchCommand   `cmd:"" help:"List or set the switches: the level of degradation, and each feature's share of users. It works while the database is down."`
-	Rebuild  rebuildCommand  `cmd:"" help:"Make a read model afresh from the rows that it follows from. The server may keep running."`
-	Migrate  migrateCommand  `cmd:"" help:"Bring the schema up to date, which the other commands also do unless --no-migrate is set."`
+	Rebuild  rebuildCommand  `cmd:"" help:"Make the search index, the feeds, the profiles or other derived data afresh from the posts and comments. The server may keep running."`
+	Migrate  migrateCommand  `cmd:"" help:"Bring the schema up to date, which serve and import also do unless --no-migrate is set."`
 	ShardKey shardKeyCommand `cmd:"" help:"Print an id as the database stores it, and its place among Vitess's shards."`
 	Token    tokenCommand    `cmd:"" help:"Print a token for trying the API."`
 	Bench    benchCommand    `cmd:"" help:"Measure Storey against baselines or under a realistic load, on a scratch database."`
@@ -45,10 +46,13 @@ func main() {
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	if len(os.Args) == 1 {
 		os.Args = append(os.Args, "--help")
+	} else if word := os.Args[1]; word == "help" || word == "version" {
+		os.Args = append(slices.Delete(os.Args, 1, 2), "--"+word)
 	}
 	command := kong.Parse(&commands{},
 		kong.Name("storey"),
-		kong.Description("A self-hosted discussion engine: posts, nested comments and likes with exact counts."),
+		kong.Description("A self-hosted discussion engine: posts, nested comments and likes with exact counts.\n\n"+
+			"Start with storey serve, which needs no set-up; storey import brings in a blog's comments for the widget. The manual is in the docs folder."),
 		kong.DefaultEnvars("STOREY"),
 		kong.Vars{"version": "storey " + app.Version()},
 		kong.BindTo(ctx, (*context.Context)(nil)),

@@ -28,7 +28,7 @@ func StoredSecret(dir string) (string, error) {
 		return secret, err
 	}
 	secret := rand.Text() + rand.Text()
-	if _, err := file.WriteString(secret + "\n"); err != nil {
+	if _, err := file.WriteString(secret); err != nil { // with no line end, so that a host can use the file as it is
 		return "", err
 	}
 	return secret, file.Sync()

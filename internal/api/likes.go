@@ -34,7 +34,7 @@ func (s *server) likeRoutes() {
 	handle(s, route{id: "get-viewer-state", tag: tag, pattern: "GET /posts/{post}/viewer", summary: "Read your own likes and held comments on a page"},
 		func(ctx context.Context, in *struct {
 			PostParam
-			Comments []string `query:"comments" doc:"Up to 500 comment ids, with commas between them"`
+			Comments []string `query:"comments,explode" doc:"Up to 500 comment ids, each by itself or with commas between them"`
 		}) (state discussion.ViewerState, err error) {
 			ids, err := inputIDs("comments", in.Comments)
 			if err != nil {

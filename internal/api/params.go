@@ -1,6 +1,8 @@
 package api
 
 import (
+	"strings"
+
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/storey/storey/internal/cache"
@@ -37,7 +39,9 @@ func pathID(id *forum.ID, name, text string) []error {
 	return nil
 }
 
-func inputIDs(name string, texts []string) (ids []forum.ID, err error) {
+// inputIDs reads a list in both of the ways that generated clients send one.
+func inputIDs(name string, values []string) (ids []forum.ID, err error) {
+	texts := strings.FieldsFunc(strings.Join(values, ","), func(r rune) bool { return r == ',' })
 	ids = make([]forum.ID, len(texts))
 	for i := 0; i < len(ids) && err == nil; i++ {
 		ids[i], err = forum.OptionalID(name, texts[i])

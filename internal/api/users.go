@@ -92,7 +92,7 @@ func (s *server) tieRoutes() {
 		})
 	handle(s, route{id: "check-follows", tag: tag, pattern: "GET /me/follows", summary: "Ask which of some users you follow"},
 		func(ctx context.Context, in *struct {
-			Users []string `query:"users" doc:"Up to 100 ids, with commas between them"`
+			Users []string `query:"users,explode" doc:"Up to 100 ids, each by itself or with commas between them"`
 		}) (answer followed, err error) {
 			ids, err := inputIDs("users", in.Users)
 			if err == nil {

@@ -69,7 +69,7 @@ type Config struct {
 	DBReplica        []string      `name:"db-replica" sep:" " placeholder:"URL" help:"A read replica of --db; repeatable. On Vitess, the same URL with @replica after the keyspace."`
 	Redis            string        `placeholder:"URL" help:"redis://host:port of Redis or Valkey, single or cluster, through which nodes share cached pages, rate limits, leaderboards, switches and the filter of ids."`
 	Roles            []string      `default:"posts,comments,other,workers" enum:"posts,comments,other,workers" help:"What this process does: three kinds of route, and the workers that deliver events and run periodic jobs."`
-	PublicURL        string        `name:"public-url" placeholder:"URL" help:"The address at which people reach this site."`
+	PublicURL        string        `name:"public-url" placeholder:"URL" help:"The address at which people reach this site. Set it behind a proxy, since links in mail, feeds and the widget's snippet come from it."`
 	TrustedProxy     []limit.Proxy `placeholder:"RANGE" help:"An address or range whose X-Forwarded-For is believed, such as your proxy or your backend; repeatable."`
 	MaxCommentLength int           `default:"20000" help:"Most characters in a comment, up to 100,000."`
 	FixedBoards      bool          `help:"Let only admins create boards. Otherwise posting to a new board creates it."`

@@ -30,13 +30,13 @@ type Options struct {
 	Comments int           `default:"100000" help:"Comments on the big post, or on all those of the mix; from 2,000."`
 	Round    time.Duration `default:"2s" help:"Length of one round."`
 	Rounds   int           `default:"5" help:"Rounds of Storey and of its baseline, taken in turn; or in each step of the mix."`
-	Only     []string      `enum:"import,uncached,page,html,listeners,search,busy,likes,lag,write,sustained,leaderboard,moving,mix,step,soak,overload,scan" help:"Run only some of: ${enum}. Those from leaderboard on run only when they are named, and those from mix on by themselves."`
+	Only     []string      `enum:"import,uncached,page,html,listeners,search,busy,likes,lag,write,sustained,leaderboard,moving,mix,step,soak,overload,scan" help:"Run only some of: ${enum}. Those from leaderboard on run only when they are named, and those from mix on by themselves. docs/performance.md and docs/capacity.md say what each is."`
 	JSON     string        `name:"json" placeholder:"FILE" help:"Write the results here, for programs and for storey plan."`
 	HTML     string        `name:"html" placeholder:"FILE" help:"Write a report with plots here."`
 
 	Posts int           `default:"1000" group:"The mix" help:"Its posts."`
 	Rate  int           `default:"1000" group:"The mix" help:"Requests that arrive each second, in the mix, the soak, the first step or a replay."`
-	P99   time.Duration `name:"p99" default:"25ms" group:"The mix" help:"The step test's goal."`
+	P99   time.Duration `name:"p99" env:"STOREY_P99" default:"25ms" group:"The mix" help:"The step test's goal."`
 	Soak  time.Duration `default:"10m" group:"The mix" help:"The soak's length."`
 
 	Replay     string `group:"Replay" placeholder:"FILE" help:"Instead, send the GET requests of this access log to a running site."`
@@ -84,10 +84,11 @@ func Run(ctx context.Context, options Options) error {
 	if b.Replay != "" {
 		run = b.replay
 	}
-	if err := run(ctx); err != nil {
+	err := run(ctx)
+	if err != nil && len(b.results.Results) == 0 {
 		return err
 	}
-	return b.writeReports()
+	return errors.Join(err, b.writeReports())
 }
 
 func (b *bench) onScratch(ctx context.Context) (err error) {

@@ -39,7 +39,7 @@ func (b *bench) lag(ctx context.Context, s *site) error {
 	comment := s.commenting(0, false).work
 	followed := &load{clients: clients, perSecond: 100, work: func(c *client, n int) error { return cmp.Or(comment(c, n), b.catchUp(ctx)) }}
 	followed.run(ctx, b.Round) // consumers may still be resting after an earlier load
-	result := followed.run(ctx, time.Duration(b.Rounds)*b.Round)
+	result := followed.run(ctx, b.length())
 	b.heading("From sending a comment until every read model has it", "")
 	b.printSample("Storey", &result)
 	fmt.Fprintln(b.Out)
@@ -57,7 +57,7 @@ func (b *bench) sustained(ctx context.Context, s *site) error {
 	var backlogs []int64
 	baseline.add(c.baseline.run(ctx, b.Round))
 	for range 6 {
-		subject.add(c.subject.run(ctx, time.Duration(b.Rounds)*b.Round))
+		subject.add(c.subject.run(ctx, b.length()))
 		last, passed, err := b.waiting(ctx)
 		if backlogs = append(backlogs, last-passed); err != nil {
 			return err

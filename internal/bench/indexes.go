@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/storey/storey/internal/api"
 	"github.com/storey/storey/internal/forum"
@@ -71,7 +70,7 @@ func (b *bench) leaderboards(ctx context.Context) error {
 		})
 	}
 	if b.Redis != "" { // which the first reads fill
-		top("many").run(ctx, time.Duration(b.Rounds)*b.Round*2)
+		top("many").run(ctx, b.length()*2)
 	}
 	const baseline = "the same among 200"
 	return cmp.Or(

@@ -105,8 +105,9 @@ func startStorey(b *testing.B, name string, outlets bool) system {
 	}
 }
 
+// behind asks after the consumers that comments give work to.
 func behind(b *testing.B, db *store.Store) bool {
-	for _, consumer := range []string{forum.FeedConsumer, forum.ReviewConsumer, forum.PointsConsumer, forum.NoticeConsumer, "search", forum.KafkaOutlet, forum.WebhookOutlet} {
+	for _, consumer := range []string{forum.FeedConsumer, forum.ReviewConsumer, forum.PointsConsumer, forum.NoticeConsumer, "search", forum.MailOutlet, forum.KafkaOutlet, forum.WebhookOutlet} {
 		waiting, err := db.Backlog(b.Context(), consumer)
 		if harness.Check(b, err); waiting > 0 {
 			return true

@@ -1,6 +1,7 @@
 package forum
 
 import (
+	"bytes"
 	"regexp"
 	"slices"
 )
@@ -25,6 +26,11 @@ func (a Avatar) String() string { return ImagePath + ID(a).String() + "/avatar" 
 
 // MarshalText writes the address.
 func (a Avatar) MarshalText() ([]byte, error) { return []byte(a.String()), nil }
+
+// UnmarshalText reads it, and tells the API's document that it is text.
+func (a *Avatar) UnmarshalText(address []byte) error {
+	return (*ID)(a).UnmarshalText(bytes.TrimSuffix(bytes.TrimPrefix(address, []byte(ImagePath)), []byte("/avatar")))
+}
 
 var shownImage = regexp.MustCompile(`<(?:img src|a href)="` + ImagePath + `(\w{13})[/"]`)
 

@@ -49,8 +49,12 @@ func (s *Screen) KnowsOrigin(origin string) bool { return s.configured.Load().or
 
 // CheckOrigin refuses an origin that the board does not list.
 func (s *Screen) CheckOrigin(board, origin string) error {
-	if slices.Contains(s.configured.Load().bySlug[board].Origins, origin) {
+	known, exists := s.configured.Load().bySlug[board]
+	if slices.Contains(known.Origins, origin) {
 		return nil
+	} else if !exists {
+		return forum.Refuse(forum.Forbidden, "origin_not_allowed",
+			"there is no board %q whose allowed origins could hold %.300s; check data-board against the console, under Boards", board, origin).Concerning(origin)
 	}
 	return forum.Refuse(forum.Forbidden, "origin_not_allowed",
 		"the origin %.300s is not among the allowed origins of the board %q; an admin can add it in the console, under Boards", origin, board).Concerning(origin)

@@ -24,7 +24,7 @@ import (
 // ReadOptions say how to read an input.
 type ReadOptions struct {
 	Source    string   `placeholder:"SITE" help:"The site that the records belong to, when not the one in the file: its old address after a move, or any name for a second site whose ids overlap."`
-	Rewrite   []string `sep:"none" placeholder:"OLD=NEW" help:"Replace the start of pages' addresses, as in http://old.example/blog/=https://new.example/; repeatable."`
+	Rewrite   []string `sep:"none" placeholder:"OLD=NEW" help:"Replace the start of pages' addresses, as in http://old.example/blog/=https://new.example/; repeatable. It moves no thread of an earlier import, so try it with --dry-run."`
 	URLMap    string   `name:"url-map" placeholder:"FILE" help:"A CSV file with a page's old address and its new one on each line."`
 	Site      string   `placeholder:"NAME" help:"Of an Artrans file with several sites, the one to import."`
 	Encoding  string   `default:"utf-8" help:"Of CSV and JSON files, such as gbk or windows-1252. A byte-order mark overrides it."`

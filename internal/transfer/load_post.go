@@ -49,8 +49,29 @@ func (l *loader) loadPost(ctx context.Context, t *thread) (id forum.ID, page str
 	if l.DryRun && v == add && t.earlier != nil {
 		v = keep
 	}
-	l.tell(1, func(r *Report) { r.Posts.count(v, it.Status) })
+	var stays bool
+	if err == nil && v != add && id != 0 {
+		stays, err = l.isElsewhere(ctx, id, it)
+	}
+	l.tell(1, func(r *Report) {
+		r.Posts.count(v, it.Status)
+		if r.address(it.URL); stays {
+			r.note(noteStays, it.Where)
+		}
+	})
 	return id, it.URL, err
+}
+
+// isElsewhere reports whether a post is not where this import would have put it.
+func (l *loader) isElsewhere(ctx context.Context, id forum.ID, it *item) (bool, error) {
+	posts, err := l.store.Posts(ctx, []forum.ID{id})
+	post := posts[id]
+	if post == nil {
+		return false, err
+	}
+	had, _ := forum.Page{URL: post.URL}.Name(post.Board) // without an address, both are zero
+	wanted, _ := forum.Page{URL: webAddress(it.URL)}.Name(post.Board)
+	return post.Board != cmp.Or(it.Board, l.Board) || post.Embedded && had != wanted, err
 }
 
 // loadArticle is for a post that has a text of its own.

@@ -3,6 +3,7 @@ package transfer
 import (
 	"fmt"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -17,6 +18,8 @@ type Report struct {
 	// Other counts the records that are neither, by what became of them.
 	Other map[string]int   `json:"other"`
 	Notes map[string]*Note `json:"notes"`
+	// Hosts counts the posts by the host of their address, after any rewriting.
+	Hosts map[string]Host `json:"hosts"`
 	// Miscounts are the source's own counts that its rows do not bear out. Storey goes by the rows.
 	Miscounts      []Miscount `json:"miscounts"`
 	IgnoredColumns []string   `json:"ignored_columns"`
@@ -45,7 +48,13 @@ type Note struct {
 	Examples []string `json:"examples"`
 }
 
-const maxExamples, miscountsShown = 10, 100
+// Host is a count of pages, and the path of one.
+type Host struct {
+	Count   int    `json:"count"`
+	Example string `json:"example"`
+}
+
+const maxExamples, maxHosts, miscountsShown = 10, 20, 100
 
 const (
 	skipRepeated = "repeated in the input"
@@ -56,13 +65,14 @@ const (
 	noteOrphan         = "reply whose parent is missing, so now top-level"
 	noteTooDeep        = "reply nested too deeply, so placed at the greatest depth"
 	notePageTaken      = "its page has another thread on this board already, which the widget goes on showing; an admin can merge the two"
+	noteStays          = "imported before to another board or address, where it stays; an admin can attach it to another page"
 	noteOtherPost      = "same site and id as an earlier post but another date, text and comments, so kept apart from it"
 )
 
 // NewReport returns one of nothing.
 func NewReport() *Report {
 	tally := func() Tally { return Tally{Imported: map[forum.Status]int{}, Skipped: map[string]int{}} }
-	return &Report{Posts: tally(), Comments: tally(), Other: map[string]int{}, Notes: map[string]*Note{}, Miscounts: []Miscount{}, IgnoredColumns: []string{}}
+	return &Report{Posts: tally(), Comments: tally(), Other: map[string]int{}, Notes: map[string]*Note{}, Hosts: map[string]Host{}, Miscounts: []Miscount{}, IgnoredColumns: []string{}}
 }
 
 func (t *Tally) skip(reason string, count int) {
@@ -107,6 +117,15 @@ func (r *Report) note(what, where string) {
 	}
 }
 
+// address keeps a host's last path in the alphabet, which is the same in whatever order the posts are loaded.
+func (r *Report) address(page string) {
+	if address, err := url.Parse(page); err == nil && address.Host != "" {
+		if host, known := r.Hosts[address.Host]; known || len(r.Hosts) < maxHosts {
+			r.Hosts[address.Host] = Host{host.Count + 1, max(host.Example, address.RequestURI())}
+		}
+	}
+}
+
 // String lays the report out for a terminal.
 func (r *Report) String() string {
 	var out strings.Builder
@@ -122,6 +141,9 @@ func (r *Report) String() string {
 	}
 	for _, what := range slices.Sorted(maps.Keys(r.Other)) {
 		fmt.Fprintf(&out, "%8d %s\n", r.Other[what], what)
+	}
+	for _, host := range slices.Sorted(maps.Keys(r.Hosts)) {
+		fmt.Fprintf(&out, "Pages on %.100s: %d, such as %.200s\n", forum.OneLine(host), r.Hosts[host].Count, forum.OneLine(r.Hosts[host].Example))
 	}
 	if len(r.IgnoredColumns) > 0 {
 		fmt.Fprintf(&out, "Columns that were not read: %.500s\n", forum.OneLine(strings.Join(r.IgnoredColumns, ", ")))

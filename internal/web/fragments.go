@@ -21,7 +21,7 @@ type fragment struct {
 
 func escaped(text string) template.HTML { return template.HTML(template.HTMLEscapeString(text)) }
 
-func number[N int | int64 | uint64](n N) template.HTML {
+func number[N int | int64](n N) template.HTML {
 	return escaped(strconv.FormatInt(int64(n), 10))
 }
 
@@ -50,7 +50,11 @@ func (f *fragment) time(at forum.Time) {
 
 func (f *fragment) avatar(user forum.ID, name string, picture forum.Avatar) {
 	first, _ := utf8.DecodeRuneInString(name)
-	f.add(`<span class="avatar hue-`, number(uint64(user)*0x9e3779b97f4a7c15>>61), `" aria-hidden="true">`, escaped(string(unicode.ToUpper(first))))
+	var hue int // as the widget works it out
+	for _, digit := range user.String() {
+		hue += int(digit)
+	}
+	f.add(`<span class="avatar hue-`, number(hue%8), `" aria-hidden="true">`, escaped(string(unicode.ToUpper(first))))
 	if picture != 0 {
 		f.add(`<img src="`, escaped(picture.String()), `" alt="" loading="lazy">`)
 	}

@@ -42,7 +42,6 @@ func (s *site) functions(l *language) template.FuncMap {
 		"shorten":   forum.Shorten,
 		"asset":     func(name string) string { return "/static/" + name + "?v=" + s.assets[name].version },
 		"prose":     prose,
-		"date":      l.date,
 		"time":      func(at forum.Time) template.HTML { return l.drawn(func(f *fragment) { f.time(at) }) },
 		"likes":     func(count int64) template.HTML { return l.drawn(func(f *fragment) { f.likes(count) }) },
 		"avatar": func(user forum.ID, name string, picture forum.Avatar) template.HTML {

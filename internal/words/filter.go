@@ -1,4 +1,4 @@
-// Package words finds listed terms in Chinese and English text, through the usual disguises.
+// Package words finds listed terms in Chinese and English text, through the usual disguises, and cuts text into the units that search indexes.
 package words
 
 import (

@@ -43,7 +43,7 @@ var (
 	simplifiedTable string
 )
 
-// theAlphabet is built when the first list is, so a site without lists pays nothing for it.
+// theAlphabet is built when a list or the search index first needs it.
 var theAlphabet = sync.OnceValue(func() *alphabet {
 	a := &alphabet{lookalikes: readTable(lookalikeTable), simplified: readTable(simplifiedTable)}
 	for r := range a.characters {

@@ -99,6 +99,8 @@ func TestOnlyABoardsOriginsMayEmbedIt(t *testing.T) {
 	Equal(t, "another", allowed("OPTIONS /boards/blog/comments", "https://evil.example")+allowed("GET /posts", "https://evil.example"), "")
 	Equal(t, "a page", allowed("GET //", blog), "")
 
+	mistyped := site.Anonymous().Do("POST /boards/blgo/threads", JSON{"pages": []JSON{{"url": "/a"}}}, "Origin", blog)
+	Contains(t, mistyped.Refused(403, "origin_not_allowed"), "there is no board", "data-board")
 	for _, origin := range []string{"https://evil.example", "https://shop.example"} {
 		refusal := site.Anonymous().Do("POST /boards/blog/threads", JSON{"pages": []JSON{{"url": "/a"}}}, "Origin", origin)
 		Contains(t, refusal.Refused(403, "origin_not_allowed"), origin, "allowed origins")

@@ -62,6 +62,21 @@ func TestDisqusThreadsOfOnePageBecomeOne(t *testing.T) {
 	Equal(t, "again, with no rewrite", site.ImportFile(path).Comments.AlreadyHad, 6)
 }
 
+func TestAnImportSaysWhereItsPagesAreAndThatASecondMovesNone(t *testing.T) {
+	t.Parallel()
+	db := NewDatabase(t)
+	path := File(t, "export", disqusExport(disqusThread(1, "http://old.example/blog/a", ""), disqusPost(1, 1, 0, "")))
+	report := func(board string, rewrite ...string) string {
+		done, err := db.TryImportWith(app.Importing{Path: path, Board: board, ReadOptions: transfer.ReadOptions{Rewrite: rewrite}})
+		Check(t, err)
+		return done.String()
+	}
+	Contains(t, report("blog"), "Pages on old.example: 1, such as /blog/a")
+	Lacks(t, report("blog"), "where it stays")
+	Contains(t, report("other"), "where it stays")
+	Contains(t, report("blog", "/blog/=/"), "where it stays")
+}
+
 func TestAStackExchangeDumpKeepsItsScoresApartFromLikes(t *testing.T) {
 	t.Parallel()
 	site := Start(t)

@@ -129,6 +129,18 @@ func TestADatabaseErrorIsLoggedUnderItsRequestID(t *testing.T) {
 	Equal(t, "length of a fresh id", len(recovered.Header.Get("X-Request-Id")), 13)
 }
 
+func TestAListOfIDsMayHaveCommasOrBeRepeated(t *testing.T) {
+	t.Parallel()
+	ann := Start(t).User("ann")
+	post := ann.Post("p")
+	a, b := ann.Comment(post, "a"), ann.Comment(post, "b")
+	ann.Like(a, true)
+	ann.Like(b, true)
+	for _, between := range []string{",", "&comments="} {
+		Contains(t, ann.Do("GET "+post.Path()+"/viewer?comments="+a.ID+between+b.ID, nil).Want(200).Body, a.ID, b.ID)
+	}
+}
+
 func TestTheAPIDescribesItselfWithoutOtherHosts(t *testing.T) {
 	t.Parallel()
 	anonymous := Start(t).Anonymous()
@@ -140,12 +152,16 @@ func TestTheAPIDescribesItselfWithoutOtherHosts(t *testing.T) {
 	Lacks(t, page, `src="http`, `href="http`)
 
 	spec := Get[struct {
-		OpenAPI string
-		Paths   map[string]map[string]struct{ Responses map[string]JSON }
+		OpenAPI    string
+		Components struct {
+			Schemas map[string]struct{ Properties map[string]struct{ Type any } }
+		}
+		Paths map[string]map[string]struct{ Responses map[string]JSON }
 	}](anonymous, "//openapi.json")
 	Equal(t, "version", spec.OpenAPI, "3.1.0")
 	page200 := spec.Paths["/api/v1/posts/{post}/comments"]["get"].Responses["200"]
 	Contains(t, fmt.Sprint(page200), "CommentPage")
+	Equal(t, "a picture's type", spec.Components.Schemas["Author"].Properties["avatar_url"].Type, any("string"))
 	for path, methods := range spec.Paths {
 		for method, operation := range methods {
 			Contains(t, method+path+fmt.Sprint(operation.Responses["default"]), "application/problem+json")

@@ -64,6 +64,14 @@ func TestAKilledImportOfAnExportIsFinishedByTheNext(t *testing.T) {
 	Equal(t, "rows", []int64{db.Number("SELECT COUNT(*) FROM cold_comments"), db.Number("SELECT COUNT(*) FROM search_entries")}, []int64{1201, 1203})
 }
 
+func TestAnExportThatLacksAnImageFails(t *testing.T) {
+	t.Parallel()
+	db := NewDatabaseOn(t, "")
+	db.Serve().User("ann").Upload(PNG(10, 10))
+	Check(t, os.RemoveAll(filepath.Join(db.Storage.Data, "uploads")))
+	Contains(t, Run(t, 1, db.Command("export", filepath.Join(t.TempDir(), "site.zip"))...), "1 images were not found")
+}
+
 func TestAnEmptySiteNeverReplacesAnExport(t *testing.T) {
 	t.Parallel()
 	db, file := NewDatabaseOn(t, ""), filepath.Join(t.TempDir(), "site.zip")
