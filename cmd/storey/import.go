@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"runtime/debug"
+	"sync"
 
 	"github.com/storey/storey/internal/app"
 	"github.com/storey/storey/internal/media"
@@ -24,12 +24,16 @@ type importCommand struct {
 	media.Place          `embed:"" group:"Images, for an export of Storey's"`
 }
 
-// importMemory makes the collector work harder before a large import's index of records doubles the heap.
+// importMemory holds the index of a million records, which would otherwise double the heap.
 const importMemory = 170 << 20
 
 func (c *importCommand) Run(ctx context.Context, log *slog.Logger) error {
 	if os.Getenv("GOMEMLIMIT") == "" {
-		defer debug.SetMemoryLimit(debug.SetMemoryLimit(importMemory))
+		var limiting sync.WaitGroup
+		defer limiting.Wait()
+		running, stop := context.WithCancel(ctx)
+		defer stop()
+		limiting.Go(func() { limitMemory(running, importMemory) })
 	}
 	var bar progress
 	c.Progress = bar.start
