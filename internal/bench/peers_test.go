@@ -74,14 +74,27 @@ func (e *entrant) commenting(post, perSecond int) *load {
 	}}
 }
 
-// count reads a page and returns the count on it.
-func (s *system) count(c *client, post, n int) (int, error) {
-	body, err := c.do(s.page(post, n), http.StatusOK)
+// read fetches a page and returns the count on it.
+func (s *system) read(c *client, post, n int) (int, error) {
+	return s.countIn(c, s.page(post, n), 20*commentLength)
+}
+
+func (s *system) count(post int) (int, error) {
+	c := &client{}
+	defer c.close()
+	if s.counter == nil {
+		return s.read(c, post, 0)
+	}
+	return s.countIn(c, s.counter(post), 0)
+}
+
+func (s *system) countIn(c *client, r request, leastBytes int) (int, error) {
+	body, err := c.do(r, http.StatusOK)
 	if err != nil {
 		return 0, err
 	}
 	at := bytes.LastIndex(body, []byte(s.countField))
-	if at < 0 || len(body) < 20*commentLength {
+	if at < 0 || len(body) < leastBytes {
 		return 0, fmt.Errorf("%s sent no whole page: %.200s", s.name, body)
 	}
 	digits := body[at+len(s.countField):]
@@ -138,7 +151,7 @@ func BenchmarkPeers(b *testing.B) {
 					return l.run(b.Context(), *peerRound)
 				}
 				if loads[i] == nil {
-					loads[i] = atBest(&load{work: func(c *client, n int) error { _, err := e.count(c, reads.post, n); return err }}, round)
+					loads[i] = atBest(&load{work: func(c *client, n int) error { _, err := e.read(c, reads.post, n); return err }}, round)
 				}
 				settle()
 				read[i].add(round(loads[i]))
@@ -160,11 +173,9 @@ func BenchmarkPeers(b *testing.B) {
 		settle()
 		fmt.Printf("    with %d clients; its background work ended %.1f s later\n", writing.clients, time.Since(ended).Seconds())
 		harness.Check(b, wrote.firstError)
-		c := &client{}
-		count, err := e.count(c, bigOne, 0)
+		count, err := e.count(bigOne)
 		harness.Check(b, err)
 		harness.Equal(b, e.name+"'s count", int64(count), e.written[bigOne].Load())
-		c.close()
 	}
 	if *chartPath != "" {
 		harness.Check(b, os.WriteFile(*chartPath, chart(results.results.Sections()), 0o644))

@@ -33,6 +33,8 @@ type system struct {
 	// page asks for a post's newest 20 threads, with the count under countField.
 	page       func(post, n int) request
 	countField string
+	// counter, when set, asks for the count alone.
+	counter func(post int) request
 	// comment is the nth user's. A parent is the JSON of an id, or empty.
 	comment func(post, n int, parent string) request
 	created int
@@ -186,6 +188,9 @@ func startRemark42(b *testing.B, path string) system {
 		page: func(post, n int) request {
 			path := fmt.Sprintf("/api/v1/find?site=bench&url=http://%s/%d&format=tree&sort=-time&limit=20", address, post)
 			return request{address: address, method: http.MethodGet, path: path, headers: from(n)}
+		},
+		counter: func(post int) request { // a page of 20,000 comments times out
+			return request{address: address, method: http.MethodGet, path: fmt.Sprintf("/api/v1/count?site=bench&url=http://%s/%d", address, post), headers: from(0)}
 		},
 		comment: func(post, n int, parent string) request {
 			body := commentBody(`"locator":{"site":"bench","url":"http://%s/%d"},"title":"Post","text":"%s"`, "pid", parent, address, post, text(n, commentLength))
