@@ -5,6 +5,8 @@ import (
 	"encoding/xml"
 	"fmt"
 	"html"
+	"regexp"
+	"strings"
 
 	"github.com/storey/storey/internal/forum"
 )
@@ -82,9 +84,21 @@ func (d *disqus) addComment(r *record, f fields) error {
 	if f["parent_dsq_id"] != "" {
 		r.Parent = disqusOrigin("post", f["parent_dsq_id"])
 	}
-	r.Body, r.Author = f["message"], guest(r.Origin, cmp.Or(f.get("author_name"), f["author_username"]), f["author_email"], f["author_link"])
+	r.Body, r.Author = keepIndents(f["message"]), guest(r.Origin, cmp.Or(f.get("author_name"), f["author_username"]), f["author_email"], f["author_link"])
 	if login := f.get("author_username"); login != "" && !isTrue(f.get("author_isAnonymous")) {
 		r.Author.Key = disqusOrigin("user", login)
 	}
 	return d.plan.addComment(d.plan.threadIn(d.threads, disqusOrigin("thread", f["thread_dsq_id"])), r)
+}
+
+var indentOrPre = regexp.MustCompile(`(?s)<pre[ >].*?</pre>|<(?:p|br)> {2,}`)
+
+// keepIndents makes the spaces that were typed before a line, mostly one of code, survive as HTML. In <pre> they do anyway.
+func keepIndents(message string) string {
+	return indentOrPre.ReplaceAllStringFunc(message, func(match string) string {
+		if strings.HasPrefix(match, "<pre") {
+			return match
+		}
+		return strings.ReplaceAll(match, " ", "\u00a0")
+	})
 }

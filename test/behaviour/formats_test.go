@@ -62,6 +62,16 @@ func TestDisqusThreadsOfOnePageBecomeOne(t *testing.T) {
 	Equal(t, "again, with no rewrite", site.ImportFile(path).Comments.AlreadyHad, 6)
 }
 
+func TestCodeInADisqusCommentKeepsItsIndents(t *testing.T) {
+	t.Parallel()
+	site := Start(t)
+	post := strings.Replace(disqusPost(1, 1, 0, ""), "<p>comment 1</p>", "<p>  if a:<br>   b<br> c</p><pre><code>d<br>  e</code></pre>", 1)
+	site.ImportFile(File(t, "export", disqusExport(disqusThread(1, "http://old.example/a", ""), post)))
+	reader := site.User("reader")
+	shown := reader.Tree(Post{ID: threads(reader, "general", "/a")[0].PostID})[0].BodyHTML
+	Equal(t, "text", strings.ReplaceAll(shown, "\u00a0", "_"), "<p>__if a:<br/>___b<br/>c</p><pre><code>d<br/>  e</code></pre>")
+}
+
 func TestAnImportSaysWhereItsPagesAreAndThatASecondMovesNone(t *testing.T) {
 	t.Parallel()
 	db := NewDatabase(t)
