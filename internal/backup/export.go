@@ -41,7 +41,7 @@ func (s Site) Export(ctx context.Context, path string) (done Exported, err error
 	advance := s.Progress("exporting", 0)
 	err = pack(path, exportFormat, exportVersion, func(p *packer, _ string) error {
 		done.Counts = p.Counts
-		var images []forum.Image
+		var images, missing []forum.Image
 		var out *json.Encoder
 		write := func(t *store.Table, row store.Row) error {
 			if p.Counts[t.Type]++; t == store.ImageTable {
@@ -63,15 +63,33 @@ func (s Site) Export(ctx context.Context, path string) (done Exported, err error
 		}
 		for _, image := range images {
 			if err := s.exportImage(ctx, p, image); errors.Is(err, fs.ErrNotExist) {
-				done.Missing++
+				missing = append(missing, image)
 			} else if err != nil {
 				return err
 			}
 			advance(1)
 		}
-		return nil
+		done.Missing = len(missing)
+		return checkNoneOnlyIn(path, missing)
 	})
 	return done, err
+}
+
+// checkNoneOnlyIn keeps an earlier export that may hold the last copy of an image.
+func checkNoneOnlyIn(path string, missing []forum.Image) error {
+	old, err := Open(path)
+	if err != nil {
+		return nil //nolint:nilerr // there is no earlier one
+	}
+	defer old.Close()
+	for _, image := range missing {
+		for name := range media.FilesOf(image) {
+			if _, err := fs.Stat(old, media.Folder+"/"+name); err == nil {
+				return fmt.Errorf("the export in %s has images whose files were not found here, so it is left alone; give the server's --data or its --s3 options, or the name of a new file", path)
+			}
+		}
+	}
+	return nil
 }
 
 func checkReplaceable(path string, empty bool) error {

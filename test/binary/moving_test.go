@@ -64,12 +64,21 @@ func TestAKilledImportOfAnExportIsFinishedByTheNext(t *testing.T) {
 	Equal(t, "rows", []int64{db.Number("SELECT COUNT(*) FROM cold_comments"), db.Number("SELECT COUNT(*) FROM search_entries")}, []int64{1201, 1203})
 }
 
-func TestAnExportThatLacksAnImageFails(t *testing.T) {
+func TestAnExportThatLacksAnImageFailsAndKeepsOneThatHasIt(t *testing.T) {
 	t.Parallel()
-	db := NewDatabaseOn(t, "")
+	db, whole, lacking := NewDatabaseOn(t, ""), filepath.Join(t.TempDir(), "whole.zip"), filepath.Join(t.TempDir(), "lacking.zip")
 	db.Serve().User("ann").Upload(PNG(10, 10))
+	Run(t, 0, db.Command("export", whole)...)
+	before, err := os.Stat(whole)
+	Check(t, err)
 	Check(t, os.RemoveAll(filepath.Join(db.Storage.Data, "uploads")))
-	Contains(t, Run(t, 1, db.Command("export", filepath.Join(t.TempDir(), "site.zip"))...), "1 images were not found")
+	for range 2 {
+		Contains(t, Run(t, 1, db.Command("export", lacking)...), "1 images were not found")
+	}
+	Contains(t, Run(t, 2, db.Command("export", whole)...), "left alone")
+	after, err := os.Stat(whole)
+	Check(t, err)
+	Equal(t, "it is the earlier file", os.SameFile(before, after), true)
 }
 
 func TestAnEmptySiteNeverReplacesAnExport(t *testing.T) {
