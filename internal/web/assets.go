@@ -22,7 +22,7 @@ var (
 
 	importLine = regexp.MustCompile(`(?m)^import .* from '\./([\w-]+\.js)';\n`)
 	// What only the type checker and people read.
-	unread = regexp.MustCompile(`(?m)^export |^ *(?:/\*\*(?:[^*]|\*+[^*/])*\*+/|//.*)\n|^ +`)
+	unread = regexp.MustCompile(`(?m)^export |^ *(?:/\*(?:[^*]|\*+[^*/])*\*+/|//.*)?\n|^ +`)
 )
 
 func readStatic(name string) string {
@@ -48,7 +48,7 @@ func script(entry string) string {
 
 func styles(names ...string) (all string) {
 	for _, name := range names {
-		all += readStatic(name)
+		all += unread.ReplaceAllString(readStatic(name), "")
 	}
 	return all
 }

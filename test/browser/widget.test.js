@@ -13,6 +13,7 @@ test('a guest comments on another origin, and is still known after a reload', as
   await guest.goto(`${address}?fbclid=x`);
   await see(guest, 'No comments yet');
   await guest.getByLabel('Your name').fill('Passer-by');
+  await guest.route('**/challenge', (route) => see(guest, 'Checking your browser').then(() => route.continue()), { times: 1 });
   await write(guest, 'Hello <b>there</b>', 'Comment');
   await see(rowWith(guest, 'Hello <b>there</b>'), 'guest');
 
@@ -85,6 +86,8 @@ test('an origin that is not allowed is told which setting to change', async () =
   const address = stage.host('/other', widget()).replace('localhost', '127.0.0.1');
   await reader.goto(address);
   await see(reader, `${new URL(address).origin} is not among the allowed origins`);
+  await reader.goto(stage.host('/other-zh', widget('data-lang="zh"')).replace('localhost', '127.0.0.1'));
+  await see(reader, `${new URL(address).origin} 不在该版块“允许的站点”中`);
 });
 
 test('a token that is refused is said to be', async () => {

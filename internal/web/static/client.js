@@ -10,8 +10,9 @@ import { t, translated } from './strings.js';
  * storage, so it needs no cookie.
  * @param {string} server
  * @param {string} [hostToken]
+ * @param {(proof: Promise<string>) => void} [proving] is told when a proof of work begins
  */
-export function connect(server, hostToken) {
+export function connect(server, hostToken, proving) {
   const [tokenName, stateName] = [`token:${server}`, `state:${server}`];
   let token = hostToken || recall(tokenName);
   let refusal = '';
@@ -44,11 +45,13 @@ export function connect(server, hostToken) {
     }).catch(() => undefined);
     if (response?.status === 204) return undefined;
     if (response?.status === 428 && !headers['X-Proof-Of-Work']) {
-      return call(line, body, { ...headers, 'X-Proof-Of-Work': await solve(await call('GET /challenge')) });
+      const proof = call('GET /challenge').then(solve);
+      proving?.(proof);
+      return call(line, body, { ...headers, 'X-Proof-Of-Work': await proof });
     }
     const answer = await response?.json().catch(() => undefined);
     if (response?.ok && answer) return answer;
-    const message = translated(answer?.code) ?? answer?.detail?.replace(/^./, (/** @type {string} */ first) => first.toUpperCase());
+    const message = translated(answer?.code)?.replace('{}', location.origin) ?? answer?.detail?.replace(/^./, (/** @type {string} */ first) => first.toUpperCase());
     throw Object.assign(new Error(message ?? t('The server did not answer. Your text is kept; try again.')), { status: response?.status });
   }
 

@@ -20,7 +20,11 @@ import { copiesOf, place, reveal, rowOf, showLikes, vanish, visit } from './tree
  * @param {Settings} settings
  */
 export function embed(root, settings) {
-  const client = connect(settings.server, settings.token);
+  const client = connect(settings.server, settings.token, (proof) => {
+    const notice = h('p', { class: 'notice', role: 'status' }, t('Checking your browser…'));
+    one(root, 'form[aria-busy]')?.append(notice);
+    Promise.allSettled([proof]).then(() => notice.remove());
+  });
   const { call } = client;
   const board = `/boards/${encodeURIComponent(settings.board)}`;
   const page = { url: settings.url, key: settings.key || undefined };

@@ -46,6 +46,8 @@ const chinese = {
   'The comments could not be loaded.': '评论加载失败。',
   'This works only on an https:// address.': '此功能只能在 https:// 地址上使用。',
   'These words are not allowed here: {}': '这里不允许使用这些词：{}',
+  'Checking your browser…': '正在验证浏览器…',
+  'origin_not_allowed': '{} 不在该版块“允许的站点”中。管理员请核对 data-board，并在管理台的“版块”里添加。',
   'blocked_words': '内容含有本站不允许的词。',
   'blocked_by_rule': '链接、标点或重复内容过多。',
   'duplicate_comment': '你已经在这里发过同样的内容。',
