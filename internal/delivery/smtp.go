@@ -42,15 +42,17 @@ func (o MailOptions) postOffice(breakers *breaker.Set) (*postOffice, error) {
 		return nil, errors.New(`--smtp needs a --mail-from such as "Example <talk@example.com>"`)
 	}
 	port, _ := strconv.Atoi(cmp.Or(address.Port(), map[string]string{"smtp": "587", "smtps": "465"}[address.Scheme]))
-	security, auth := mail.WithTLSPolicy(mail.TLSMandatory), mail.SMTPAuthAutoDiscover
+	security := mail.WithTLSPolicy(mail.TLSMandatory)
 	if local, _ := netip.ParseAddr(p.host); address.Scheme == "smtps" {
 		security = mail.WithSSL()
 	} else if local.IsLoopback() || p.host == "localhost" || address.RawQuery != "" {
-		security, auth = mail.WithTLSPolicy(mail.NoTLS), mail.SMTPAuthPlainNoEnc
+		security = mail.WithTLSPolicy(mail.NoTLS)
 	}
 	p.options = []mail.Option{security, mail.WithPort(port), mail.WithTimeout(20 * time.Second), mail.WithHELO(p.domain())}
 	if password, _ := address.User.Password(); address.User != nil {
-		p.options = append(p.options, mail.WithSMTPAuth(auth), mail.WithUsername(address.User.Username()), mail.WithPassword(password))
+		// Servers offer challenges that their hashed passwords cannot answer, so those come last. Any TLS has begun by then.
+		auth := mail.WithOpportunisticSMTPAuth(mail.SMTPAuthPlainNoEnc, mail.SMTPAuthLoginNoEnc, mail.SMTPAuthSCRAMSHA256, mail.SMTPAuthSCRAMSHA1, mail.SMTPAuthCramMD5, mail.SMTPAuthNTLM)
+		p.options = append(p.options, auth, mail.WithUsername(address.User.Username()), mail.WithPassword(password))
 	}
 	_, err = mail.NewClient(p.host, p.options...)
 	return p, err

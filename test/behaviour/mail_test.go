@@ -44,6 +44,14 @@ func TestNothingButItsConfirmationGoesToAnUnconfirmedAddress(t *testing.T) {
 	Equal(t, "after", confirmed(), true)
 }
 
+func TestMailGoesThroughAServerThatOffersNoPlainSignIn(t *testing.T) {
+	t.Parallel()
+	office := NewMailServer(t)
+	office.NoPlain.Store(true)
+	Start(t, office.Flags()...).User("ann").Do("PATCH /me/mail", JSON{"address": "ann@example.com"}).Want(200)
+	Equal(t, "to", office.Take().To, "ann@example.com")
+}
+
 func TestASiteWithNoMailServerSaysSo(t *testing.T) {
 	t.Parallel()
 	ann := Start(t).User("ann")

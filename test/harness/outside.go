@@ -100,7 +100,9 @@ type MailServer struct {
 	Waiting atomic.Int32
 	// OverQuota refuses the next letter.
 	OverQuota atomic.Bool
-	address   string
+	// NoPlain has it offer LOGIN, and a challenge that it cannot check, in place of PLAIN.
+	NoPlain atomic.Bool
+	address string
 }
 
 // NewMailServer starts one.
@@ -126,15 +128,45 @@ type mailSession struct {
 	to       string
 }
 
-func (*mailSession) AuthMechanisms() []string { return []string{sasl.Plain} }
-func (*mailSession) Reset()                   {}
-func (*mailSession) Logout() error            { return nil }
+func (*mailSession) Reset()        {}
+func (*mailSession) Logout() error { return nil }
 
-func (s *mailSession) Auth(string) (sasl.Server, error) {
-	return sasl.NewPlainServer(func(_, user, password string) error {
-		s.signedIn = user == "storey" && password == "p@ss"
-		return nil
-	}), nil
+func (s *mailSession) AuthMechanisms() []string {
+	if s.server.NoPlain.Load() {
+		return []string{"CRAM-MD5", sasl.Login}
+	}
+	return []string{sasl.Plain}
+}
+
+func (s *mailSession) Auth(mechanism string) (sasl.Server, error) {
+	switch mechanism {
+	case sasl.Plain:
+		return sasl.NewPlainServer(s.signIn), nil
+	case sasl.Login:
+		return &login{session: s}, nil
+	}
+	return nil, smtp.ErrAuthFailed
+}
+
+func (s *mailSession) signIn(_, user, password string) error {
+	s.signedIn = user == "storey" && password == "p@ss"
+	return nil
+}
+
+// login is the server's side of LOGIN, which go-sasl lacks.
+type login struct {
+	session *mailSession
+	user    string
+}
+
+func (l *login) Next(answer []byte) (question []byte, done bool, err error) {
+	if answer == nil {
+		return []byte("Username:"), false, nil
+	} else if l.user == "" {
+		l.user = string(answer)
+		return []byte("Password:"), false, nil
+	}
+	return nil, true, l.session.signIn("", l.user, string(answer))
 }
 
 func (s *mailSession) Mail(string, *smtp.MailOptions) error {
