@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -94,7 +95,17 @@ func (c *Client) Do(ctx context.Context, fn func(context.Context, rueidis.Client
 		}
 		return err
 	})
+	if refusal, ok := rueidis.IsRedisErr(err); ok && strings.Contains(refusal.Error(), "READONLY") {
+		c.drop(client) // a failover leaves open connections on the old primary, and the name on the new one
+	}
 	return err
+}
+
+// drop closes a client, unless another has taken its place. Listen then makes a new one.
+func (c *Client) drop(client *rueidis.Client) {
+	if c.client.CompareAndSwap(client, nil) {
+		(*client).Close()
+	}
 }
 
 // Get returns a key's value, or nothing.

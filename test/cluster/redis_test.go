@@ -3,7 +3,11 @@
 package cluster
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"net"
+	"net/url"
 	"strings"
 	"testing"
 	"time"
@@ -68,6 +72,27 @@ func TestAnswersStayRightWhenRedisIsCutSlowOrFlushed(t *testing.T) {
 		Eventually(t, "pages are shared again after Redis was "+trouble.name, func() bool { return shares(writer, reader) })
 	}
 	Contains(t, reader.Log.String(), "going on without Redis", "Redis is back")
+}
+
+func TestNodesFollowRedisThroughAFailover(t *testing.T) {
+	db, name, old := onMySQL(t), newProxy(t, server(t, "VALKEY")), redisClient(t)
+	db.Redis = name.URL
+	first, second := db.Serve(), db.Serve()
+	Eventually(t, "pages are shared", func() bool { return shares(first, second) })
+
+	// The name moves to another server, and the old one turns read-only without closing its connections.
+	next, err := url.Parse(server(t, "VALKEY_CLUSTER"))
+	Check(t, err)
+	name.Lock()
+	name.Upstream = next.Host
+	name.Unlock()
+	silent, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	Check(t, err)
+	t.Cleanup(func() {
+		Check(t, errors.Join(old.Do(context.Background(), old.B().Replicaof().No().One().Build()).Error(), silent.Close()))
+	})
+	Check(t, old.Do(t.Context(), old.B().Replicaof().Host("127.0.0.1").Port(int64(silent.Addr().(*net.TCPAddr).Port)).Build()).Error())
+	Eventually(t, "pages are shared again", func() bool { return shares(first, second) })
 }
 
 func TestARemovalIsAnnouncedToOtherNodes(t *testing.T) {
