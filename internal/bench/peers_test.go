@@ -188,7 +188,7 @@ func chart(sections []section) []byte {
 	y := 0
 	for _, s := range sections {
 		y += 32
-		fmt.Fprintf(&bars, "<text x=\"12\" y=\"%d\" font-weight=\"bold\">%s, a second</text>\n", y, s.Title)
+		fmt.Fprintf(&bars, "<text x=\"12\" y=\"%d\" font-weight=\"bold\">%s (requests a second)</text>\n", y, s.Title)
 		for _, r := range s.Results {
 			y += 20
 			width, colour := 400*r.Completed/s.Plots[0].Peak, "#a3aab3"
